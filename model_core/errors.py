@@ -1,0 +1,24 @@
+"""Errors whose messages are written for the person who can fix the cause."""
+
+
+class SyntagmaError(Exception):
+    """Base of every error that is shown as a message rather than a traceback."""
+
+
+class InputError(SyntagmaError, ValueError):
+    """Text, tags, options or a file that cannot be used as given."""
+
+
+class FormatError(InputError):
+    """A malformed line of a file."""
+
+    def __init__(self, source: str, line: int, cause: str) -> None:
+        super().__init__(f"{source}, line {line}: {cause}")
+
+
+class BundleError(SyntagmaError):
+    """A bundle that is damaged, incomplete or of a newer format."""
+
+
+class DeviceError(SyntagmaError):
+    """The requested device cannot be used."""

@@ -1,0 +1,1 @@
+"""The Variational Autoencoding Parser (Zhang and Goldwasser), from raw text to trees."""

@@ -1,0 +1,47 @@
+"""The shapes of the parser's two networks."""
+
+from typing import Literal
+
+from pydantic import NonNegativeInt, PositiveInt
+
+from model_core.config import Config, Rate
+
+Decoder = Literal["eisner", "mst"]
+
+
+class StreamConfig(Config):
+    """One BiLSTM with a Gaussian latent per token."""
+
+    embedding: PositiveInt
+    hidden: PositiveInt
+    layers: PositiveInt = 1
+    latent: PositiveInt
+    # Width of the hidden layer in the MLPs for the mean and the variance; 0 makes them linear.
+    posterior_hidden: NonNegativeInt = 0
+
+
+class ParserConfig(Config):
+    """The Variational Autoencoding Parser."""
+
+    words: StreamConfig
+    tags: StreamConfig | None = None
+    tag_column: Literal["upos", "xpos"] = "upos"
+    # External embeddings. Training fills this in when it is given some.
+    vectors: StreamConfig | None = None
+    # Hashed affixes and shapes beside each word's embedding; 0 leaves them out.
+    spelling_embedding: NonNegativeInt = 0
+    spelling_buckets: PositiveInt = 16384
+    scorer: Literal["additive", "biaffine"] = "additive"
+    arc_hidden: PositiveInt = 100
+    label_hidden: PositiveInt = 100
+    dropout: Rate = 0.0
+
+
+class SegmenterConfig(Config):
+    """The BiLSTM that finds word, token and sentence boundaries."""
+
+    embedding: PositiveInt = 64
+    buckets: PositiveInt = 16384
+    hidden: PositiveInt = 96
+    layers: PositiveInt = 2
+    dropout: Rate = 0.25

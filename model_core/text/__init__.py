@@ -1,0 +1,1 @@
+"""Documents, tokenization, CoNLL-U and tag sets."""

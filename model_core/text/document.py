@@ -1,0 +1,89 @@
+"""Parsed text. Offsets count code points of `Document.text`, end exclusive."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+BLANK = "_"
+
+
+@dataclass(slots=True)
+class Word:
+    """A syntactic word. Columns hold their CoNLL-U spelling, so "_" is no value."""
+
+    form: str
+    lemma: str = BLANK
+    upos: str = BLANK
+    xpos: str = BLANK
+    feats: str = BLANK
+    head: int | None = None
+    deprel: str = BLANK
+    deps: str = BLANK
+    misc: str = BLANK
+    start: int = 0
+    end: int = 0
+    confidence: float | None = None
+
+
+@dataclass(slots=True)
+class MultiwordToken:
+    """One written token that stands for the words `first` to `last`, counted from 1."""
+
+    form: str
+    first: int
+    last: int
+    feats: str = BLANK
+    misc: str = BLANK
+    start: int = 0
+    end: int = 0
+
+
+@dataclass(slots=True)
+class Sentence:
+    """Words, and what CoNLL-U keeps beside them."""
+
+    words: list[Word]
+    multiword_tokens: list[MultiwordToken] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+    # Whole CoNLL-U lines, by the id of the word that they follow.
+    empty_nodes: dict[int, list[str]] = field(default_factory=dict)
+    # Where the sentence starts in the CoNLL-U that it was read from; 0 if it was not.
+    line: int = 0
+
+    @property
+    def forms(self) -> list[str]:
+        return [word.form for word in self.words]
+
+    @property
+    def start(self) -> int:
+        return self.words[0].start
+
+    @property
+    def end(self) -> int:
+        return self.words[-1].end
+
+    def tokens(self) -> Iterator[tuple[Word | MultiwordToken, list[Word]]]:
+        """Yield each written token with the words that it stands for."""
+        by_first = {token.first: token for token in self.multiword_tokens}
+        position = 1
+        while position <= len(self.words):
+            token = by_first.get(position)
+            last = token.last if token else position
+            yield token or self.words[position - 1], self.words[position - 1 : last]
+            position = last + 1
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """A warning about one result."""
+
+    code: str
+    message: str
+
+
+@dataclass(slots=True)
+class Document:
+    """A text and its sentences."""
+
+    text: str
+    sentences: list[Sentence]
+    warnings: list[Notice] = field(default_factory=list)

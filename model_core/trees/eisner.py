@@ -1,0 +1,152 @@
+"""The best projective tree, by Eisner's (1996) algorithm, as a Numba kernel.
+
+The chart covers the words only, and the root's one arc is added last, so two roots cannot arise.
+A cell is `[kind, width, start, lane]`, where each lane is a sentence. All spans of one width, in
+all lanes, then lie side by side, and each recurrence is one long loop that compiles to SIMD.
+"""
+
+import numpy as np
+from numba import njit, uint64
+from numpy.typing import ArrayLike
+
+from model_core.trees.scores import LARGEST_DECODED_SCORE, Floats, Integers, checked_lengths
+
+# A complete span is a head with all its dependents on one side; an arc span ends in an arc
+# between its two ends. RIGHT spans are headed by their first word, LEFT spans by their last.
+COMPLETE_RIGHT, COMPLETE_LEFT, ARC_RIGHT, ARC_LEFT = range(4)
+# Lanes times words: long enough for the loops to pay off, short enough for the chart to be cached.
+_ROW_CELLS = 400
+
+
+def best_projective_trees(scores: Floats, lengths: ArrayLike) -> Integers:
+    """Return the heads [B, N + 1] of each sentence's highest-scoring projective tree."""
+    counts = checked_lengths(scores, lengths)
+    heads = np.zeros(scores.shape[:2], np.int64)
+    longest_first = np.argsort(-counts, kind="stable")
+    _decode(np.require(scores, np.float32, "CW"), counts, longest_first, heads)
+    return heads
+
+
+@njit(cache=True, nogil=True)
+def _decode(scores: Floats, lengths: Integers, longest_first: Integers, heads: Integers) -> None:
+    done = 0
+    while done < len(lengths):
+        size = lengths[longest_first[done]]
+        group = longest_first[done : done + max(1, _ROW_CELLS // size)]
+        chart = np.empty((4, size, size, len(group)), np.float32)
+        _fill(chart, scores, group)
+        for lane, sentence in enumerate(group):
+            _backtrace(chart, lane, scores[sentence], lengths[sentence], heads[sentence])
+        done += len(group)
+
+
+@njit(inline="always")
+def _finite(score: np.float32) -> np.float32:
+    limit = np.float32(LARGEST_DECODED_SCORE)
+    return min(score, limit) if score > -limit else -limit
+
+
+@njit(inline="always")
+def _maximize(best: Floats, cells: Floats, left: int, right: int, count: int) -> None:
+    """best[i] = max(best[i], cells[left + i] + cells[right + i]) for i < count."""
+    # Unsigned indices spare Numba's check for negative ones, which would prevent SIMD.
+    for i in range(uint64(count)):
+        joined = cells[uint64(left) + i] + cells[uint64(right) + i]
+        best[i] = joined if joined > best[i] else best[i]
+
+
+@njit(inline="always")
+def _store(cells: Floats, offset: int, best: Floats, count: int) -> None:
+    for i in range(uint64(count)):
+        cells[uint64(offset) + i] = best[i]
+        best[i] = -np.inf
+
+
+@njit(cache=True, nogil=True)
+def _fill(chart: Floats, scores: Floats, group: Integers) -> None:
+    _, size, _, lanes = chart.shape
+    cells, row = chart.reshape(-1), size * lanes
+    right, left = COMPLETE_RIGHT * size * row, COMPLETE_LEFT * size * row
+    arc_right, arc_left = ARC_RIGHT * size * row, ARC_LEFT * size * row
+    cells[right : right + row] = 0
+    cells[left : left + row] = 0
+    best = np.full(row, -np.inf, np.float32)
+    for width in range(1, size):
+        count = (size - width) * lanes
+        # I(i→j), I(j→i) = max over i ≤ r < j of C(i→r) + C(j→r+1), plus the arc's score
+        for k in range(width):
+            second = left + (width - 1 - k) * row + (k + 1) * lanes
+            _maximize(best, cells, right + k * row, second, count)
+        for lane in range(lanes):
+            sentence = uint64(group[lane])
+            for start in range(size - width):
+                cell = uint64(start * lanes + lane)
+                first, last = uint64(start + 1), uint64(start + width + 1)
+                rightward = best[cell] + _finite(scores[sentence, last, first])
+                leftward = best[cell] + _finite(scores[sentence, first, last])
+                cells[uint64(arc_right + width * row) + cell] = rightward
+                cells[uint64(arc_left + width * row) + cell] = leftward
+                best[cell] = -np.inf
+        # C(i→j) = max over i < r ≤ j of I(i→r) + C(r→j)
+        for k in range(1, width + 1):
+            second = right + (width - k) * row + k * lanes
+            _maximize(best, cells, arc_right + k * row, second, count)
+        _store(cells, right + width * row, best, count)
+        # C(j→i) = max over i ≤ r < j of C(r→i) + I(j→r)
+        for k in range(width):
+            second = arc_left + (width - k) * row + k * lanes
+            _maximize(best, cells, left + k * row, second, count)
+        _store(cells, left + width * row, best, count)
+
+
+@njit(inline="always")
+def parts_of(kind: int) -> tuple[int, int, int, int]:
+    """Return how a span of `kind` splits: (first kind, second kind, least first width, gap).
+
+    With a first part of width k, the second starts at `start + k + gap` and has the remaining
+    width. k takes `width` values, from the least one up.
+    """
+    if kind == COMPLETE_RIGHT:
+        return ARC_RIGHT, COMPLETE_RIGHT, 1, 0
+    if kind == COMPLETE_LEFT:
+        return COMPLETE_LEFT, ARC_LEFT, 0, 0
+    return COMPLETE_RIGHT, COMPLETE_LEFT, 0, 1
+
+
+@njit(cache=True, nogil=True)
+def _backtrace(chart: Floats, lane: int, scores: Floats, length: int, heads: Integers) -> None:
+    """Find the best splits again, which costs O(n²) and keeps argmax out of the O(n³) loops."""
+    root, best = 0, -np.inf
+    for word in range(length):
+        sides = (
+            chart[COMPLETE_LEFT, word, 0, lane]
+            + chart[COMPLETE_RIGHT, length - 1 - word, word, lane]
+        )
+        total = sides + _finite(scores[word + 1, 0])
+        if total > best:
+            root, best = word, total
+    pending = np.empty((2 * length + 2, 3), np.int64)
+    pending[0] = COMPLETE_LEFT, root, 0
+    pending[1] = COMPLETE_RIGHT, length - 1 - root, root
+    top = 2
+    while top:
+        top -= 1
+        kind, width, start = pending[top, 0], pending[top, 1], pending[top, 2]
+        if width == 0:
+            continue
+        if kind == ARC_RIGHT:
+            heads[start + width + 1] = start + 1
+        elif kind == ARC_LEFT:
+            heads[start + 1] = start + width + 1
+        first, second, least, gap = parts_of(kind)
+        split, best = least, -np.inf
+        for k in range(least, least + width):
+            total = (
+                chart[first, k, start, lane] + chart[second, width - k - gap, start + k + gap, lane]
+            )
+            if total > best:
+                split, best = k, total
+        pending[top, 0], pending[top, 1], pending[top, 2] = first, split, start
+        pending[top + 1, 0], pending[top + 1, 1] = second, width - split - gap
+        pending[top + 1, 2] = start + split + gap
+        top += 2

@@ -1,0 +1,214 @@
+"""The one training loop: schedule, progress, validation, early stopping and resuming."""
+
+import json
+import math
+import random
+import time
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Generic, TypeVar
+
+import torch
+from pydantic import PositiveFloat, PositiveInt
+from rich.progress import MofNCompleteColumn, Progress
+from torch import Tensor, nn
+
+from model_core.config import Config, Rate
+from model_core.errors import SyntagmaError
+from training.checkpoint import Checkpoint, RunState
+from training.console import console
+
+Example = TypeVar("Example")
+_SECONDS_BETWEEN_CHECKPOINTS = 120
+
+
+class Schedule(Config):
+    """The optimiser's settings. Shares are of the whole run."""
+
+    epochs: PositiveInt
+    # A batch holds sentences of one length, up to this many words and sentences.
+    batch_words: PositiveInt = 100_000
+    batch_sentences: PositiveInt = 100_000
+    learning_rate: PositiveFloat = 1e-3
+    beta2: Rate = 0.999
+    weight_decay: float = 0.0
+    warmup_share: Rate = 0.0
+    decay_share: Rate = 0.0
+    gradient_clip: PositiveFloat = 5.0
+    # Epochs without a better dev score before stopping; without it, the last weights are kept.
+    patience: PositiveInt | None = None
+
+    def rate_at(self, progress: float) -> float:
+        rising = 0.02 + progress / self.warmup_share if self.warmup_share else 1.0
+        falling = (1 - progress) / self.decay_share if self.decay_share else 1.0
+        return self.learning_rate * max(0.0, min(1.0, rising, falling))
+
+
+class Task(ABC, Generic[Example]):
+    """What the loop needs to know of a model."""
+
+    module: nn.Module
+    schedule: Schedule
+
+    @abstractmethod
+    def batches(self, rng: random.Random) -> Sequence[Sequence[Example]]:
+        """Return one epoch, drawn from `rng` alone, so that a resumed run meets the same one."""
+
+    @abstractmethod
+    def loss(self, batch: Sequence[Example], progress: float) -> tuple[Tensor, dict[str, float]]:
+        """Return the loss, and figures to average and report. `progress` goes from 0 to 1."""
+
+    @abstractmethod
+    def finish_epoch(self, progress: float) -> dict[str, float]:
+        """Return dev figures. The first is the one to stop early on, and higher is better."""
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.module.parameters()).device
+
+
+def batches_by_length(
+    examples: Iterable[tuple[int, Example]], schedule: Schedule, rng: random.Random
+) -> list[list[Example]]:
+    """Shuffle (length, example) pairs into batches of one length, which need no padding."""
+    by_length: dict[int, list[Example]] = defaultdict(list)
+    for length, example in examples:
+        by_length[length].append(example)
+    batches = []
+    for length, group in by_length.items():
+        rng.shuffle(group)
+        size = max(1, min(schedule.batch_sentences, schedule.batch_words // length))
+        count = math.ceil(len(group) / size)
+        batches += [group[offset::count] for offset in range(count)]
+    rng.shuffle(batches)
+    return batches
+
+
+class Trainer(Generic[Example]):
+    """Trains a task, and goes on from `checkpoint` where that file exists."""
+
+    def __init__(
+        self, task: Task[Example], checkpoint: Path, seed: int, max_minutes: float | None
+    ) -> None:
+        self.task, self.path, self.seed = task, checkpoint, seed
+        self.max_seconds = 60 * max_minutes if max_minutes else math.inf
+        self.parameters = [p for p in task.module.parameters() if p.requires_grad]
+        self.optimizer = torch.optim.AdamW(
+            self.parameters,
+            betas=(0.9, task.schedule.beta2),
+            weight_decay=task.schedule.weight_decay,
+            fused=True,
+        )
+        self.state = RunState()
+        self.best: dict[str, Tensor] = {}
+        torch.manual_seed(seed)
+        if checkpoint.exists():
+            self._resume()
+
+    def run(self) -> RunState:
+        """Train to the end, and leave the best weights in the task's module."""
+        while not self.state.finished:
+            self._validate(*self._train_epoch())
+            self._save()
+        self.task.module.load_state_dict(self.best)
+        self.task.module.eval()
+        return self.state
+
+    def _progress(self, batches: int) -> float:
+        by_work = (self.state.epoch + self.state.batch / batches) / self.task.schedule.epochs
+        return min(1.0, max(by_work, self.state.seconds / self.max_seconds))
+
+    def _train_epoch(self) -> tuple[float, dict[str, float]]:
+        state, schedule = self.state, self.task.schedule
+        batches = self.task.batches(random.Random(f"{self.seed}/{state.epoch}"))
+        figures: dict[str, list[float]] = defaultdict(list)
+        self.task.module.train()
+        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+        with Progress(
+            *columns, console=console, transient=True, disable=not console.is_terminal
+        ) as bar:
+            title = f"{self.path.stem}, epoch {state.epoch + 1} of {schedule.epochs}"
+            row = bar.add_task(title, total=len(batches), completed=state.batch)
+            saved_at = state.seconds
+            while (progress := self._progress(len(batches))) < 1 and state.batch < len(batches):
+                started = time.monotonic()
+                for name, value in self._step(batches[state.batch], progress).items():
+                    figures[name].append(value)
+                state.batch += 1
+                state.steps += 1
+                state.seconds += time.monotonic() - started
+                bar.advance(row)
+                if state.seconds - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
+                    self._save()
+                    saved_at = state.seconds
+        return progress, {name: fmean(values) for name, values in figures.items()}
+
+    def _step(self, batch: Sequence[Example], progress: float) -> dict[str, float]:
+        for group in self.optimizer.param_groups:
+            group["lr"] = self.task.schedule.rate_at(progress)
+        loss, figures = self.task.loss(batch, progress)
+        if not loss.isfinite():
+            raise SyntagmaError(
+                f"the loss is not finite at step {self.state.steps}; lower learning_rate"
+            )
+        self.optimizer.zero_grad()
+        torch.autograd.backward(loss)
+        nn.utils.clip_grad_norm_(self.parameters, self.task.schedule.gradient_clip, foreach=True)
+        self.optimizer.step()
+        return figures
+
+    def _validate(self, progress: float, training_figures: dict[str, float]) -> None:
+        state, patience = self.state, self.task.schedule.patience
+        self.task.module.eval()
+        with torch.no_grad():
+            scores = self.task.finish_epoch(progress)
+        key = next(iter(scores))
+        state.epochs_since_best += 1
+        if patience is None or scores[key] > state.best_scores.get(key, -math.inf):
+            state.best_scores, state.epochs_since_best = scores, 0
+            self.best = {name: t.clone() for name, t in self.task.module.state_dict().items()}
+        state.epoch, state.batch = state.epoch + 1, 0
+        state.finished = progress >= 1 or state.epochs_since_best == patience
+        console.print(
+            f"{self.path.stem} epoch {state.epoch} ({state.seconds / 60:.1f} min)"
+            f"  train: {_figures(training_figures)}  dev: {_figures(scores)}"
+        )
+        record = {"epoch": state.epoch, "seconds": state.seconds, "train": training_figures}
+        with self.path.with_suffix(".jsonl").open("a", encoding="utf-8") as log:
+            log.write(json.dumps(record | {"dev": scores}) + "\n")
+
+    def _save(self) -> None:
+        moments = {
+            f"{index}/{name}": tensor
+            for index, tensors in self.optimizer.state_dict()["state"].items()
+            for name, tensor in tensors.items()
+        }
+        generators = {"cpu": torch.get_rng_state()}
+        if self.task.device.type == "cuda":
+            generators["cuda"] = torch.cuda.get_rng_state()
+        last = self.task.module.state_dict()
+        groups = {"last": last, "best": self.best, "optimizer": moments, "random": generators}
+        Checkpoint(self.state, groups).save(self.path)
+
+    def _resume(self) -> None:
+        checkpoint = Checkpoint.load(self.path)
+        self.state, self.best = checkpoint.state, checkpoint.tensors.get("best", {})
+        self.task.module.load_state_dict(checkpoint.tensors["last"])
+        moments: dict[int, dict[str, Tensor]] = defaultdict(dict)
+        for key, tensor in checkpoint.tensors.get("optimizer", {}).items():
+            index, _, name = key.partition("/")
+            moments[int(index)][name] = tensor
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": dict(moments)})
+        generators = checkpoint.tensors["random"]
+        torch.set_rng_state(generators["cpu"])
+        if self.task.device.type == "cuda" and "cuda" in generators:
+            torch.cuda.set_rng_state(generators["cuda"])
+        where = "had finished" if self.state.finished else f"goes on from step {self.state.steps}"
+        console.print(f"{self.path}: the run {where}")
+
+
+def _figures(figures: dict[str, float]) -> str:
+    return ", ".join(f"{name} {value:.4g}" for name, value in figures.items())

@@ -1,0 +1,56 @@
+"""What a parser recipe sets."""
+
+from typing import Literal
+
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
+
+from model_core.config import Config, Rate
+from model_core.parser.config import ParserConfig, SegmenterConfig
+from training.loop import Schedule
+
+
+class ParserObjectiveConfig(Config):
+    """The defaults are the paper's objective."""
+
+    reconstruction_weight: NonNegativeFloat = 1.0
+    kl_weight: NonNegativeFloat = 1.0
+    kl_annealing_share: Rate = 0.5
+    reestimate_prior: bool = True
+    decoder_hidden: PositiveInt = 100
+    # The word decoders tell apart this many of the most frequent words.
+    decoder_words: PositiveInt = 1_000_000
+    tagging_weight: NonNegativeFloat = 1.0
+    label_smoothing: Rate = 0.0
+
+
+class ParserDataConfig(Config):
+    """How sentences are shown to the parser."""
+
+    min_word_count: PositiveInt = 2
+    max_vectors: PositiveInt = 50_000
+    # A word seen c times is hidden with probability α / (α + c) (Kiperwasser and Goldberg).
+    rare_word_dropout: NonNegativeFloat = 0.25
+    word_dropout: Rate = 0.0
+    # Share of sentences whose tag stream reads gold tags, and not the model's own.
+    given_tags: Rate = 1.0
+    lowercase: Rate = 0.0
+    uppercase: Rate = 0.0
+    drop_final_punctuation: Rate = 0.0
+    # Sentences without trees in an epoch, for each sentence with one.
+    unlabeled_ratio: NonNegativeFloat = 1.0
+    max_unlabeled: NonNegativeInt = 500_000
+
+
+class ParserRecipe(Config):
+    """`decoder = "auto"` takes the spanning tree for a treebank with many crossing arcs."""
+
+    seed: int = 1
+    decoder: Literal["auto", "eisner", "mst"] = "auto"
+    network: ParserConfig
+    objective: ParserObjectiveConfig = ParserObjectiveConfig()
+    data: ParserDataConfig = ParserDataConfig()
+    schedule: Schedule
+    segmenter: SegmenterConfig = SegmenterConfig()
+    segmenter_schedule: Schedule = Schedule(
+        epochs=12, batch_words=600, learning_rate=4e-3, warmup_share=0.02, decay_share=0.8
+    )
