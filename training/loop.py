@@ -13,13 +13,12 @@ from typing import Generic, TypeVar
 
 import torch
 from pydantic import PositiveFloat, PositiveInt
-from rich.progress import MofNCompleteColumn, Progress
 from torch import Tensor, nn
 
 from model_core.config import Config, Rate
 from model_core.errors import SyntagmaError
 from training.checkpoint import Checkpoint, RunState
-from training.console import console
+from training.console import console, progress_bar
 
 Example = TypeVar("Example")
 _SECONDS_BETWEEN_CHECKPOINTS = 120
@@ -126,10 +125,7 @@ class Trainer(Generic[Example]):
         batches = self.task.batches(random.Random(f"{self.seed}/{state.epoch}"))
         figures: dict[str, list[float]] = defaultdict(list)
         self.task.module.train()
-        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-        with Progress(
-            *columns, console=console, transient=True, disable=not console.is_terminal
-        ) as bar:
+        with progress_bar() as bar:
             title = f"{self.path.stem}, epoch {state.epoch + 1} of {schedule.epochs}"
             row = bar.add_task(title, total=len(batches), completed=state.batch)
             saved_at = state.seconds

@@ -1,4 +1,4 @@
-"""The shapes of the parser's two networks."""
+"""The shape of the parser's network."""
 
 from typing import Literal
 
@@ -35,13 +35,3 @@ class ParserConfig(Config):
     arc_hidden: PositiveInt = 100
     label_hidden: PositiveInt = 100
     dropout: Rate = 0.0
-
-
-class SegmenterConfig(Config):
-    """The BiLSTM that finds word, token and sentence boundaries."""
-
-    embedding: PositiveInt = 64
-    buckets: PositiveInt = 16384
-    hidden: PositiveInt = 96
-    layers: PositiveInt = 2
-    dropout: Rate = 0.25

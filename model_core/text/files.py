@@ -12,11 +12,11 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from model_core.errors import FormatError, InputError
 
-STANDARD_INPUT = Path("-")
+STANDARD_STREAM = Path("-")
 _OPENERS: dict[str, Callable[..., Any]] = {".xz": lzma.open, ".gz": gzip.open, ".bz2": bz2.open}
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
@@ -25,7 +25,7 @@ def read_lines(path: Path) -> Iterator[str]:
     """Stream the lines, with their ends, of a UTF-8 or UTF-16 file that may be compressed."""
     opener = _OPENERS.get(path.suffix.lower(), open)
     try:
-        with sys.stdin.buffer if path == STANDARD_INPUT else opener(path, "rb") as source:
+        with sys.stdin.buffer if path == STANDARD_STREAM else opener(path, "rb") as source:
             binary = io.BufferedReader(source)  # type: ignore[type-var]
             wide = binary.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
             encoding = "utf-16" if wide else "utf-8-sig"
@@ -49,3 +49,18 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: Path | None) -> Iterator[BinaryIO]:
+    """Yield standard output, or a file that appears under `path` only once it is whole."""
+    if path is None or path == STANDARD_STREAM:
+        yield sys.stdout.buffer
+    elif not path.parent.is_dir():
+        raise InputError(f"{path}: cannot be written: there is no folder {path.parent}")
+    elif path.exists() and not path.is_file():  # a pipe or a device must not be replaced
+        with path.open("wb") as file:
+            yield file
+    else:
+        with replacing(path.resolve()) as scratch, scratch.open("wb") as file:
+            yield file

@@ -5,7 +5,8 @@ from typing import Literal
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from model_core.config import Config, Rate
-from model_core.parser.config import ParserConfig, SegmenterConfig
+from model_core.parser.config import ParserConfig
+from model_core.segmenter.config import SegmenterConfig
 from training.loop import Schedule
 
 

@@ -1,0 +1,1 @@
+"""Scripts that measure the shipped models. Run each as `python -m benchmarks.<name>`."""

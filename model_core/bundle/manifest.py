@@ -1,0 +1,62 @@
+"""A bundle's `manifest.json`."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from model_core.config import Config
+from model_core.parser.config import Decoder, ParserConfig
+from model_core.savae.config import SavaeConfig
+from model_core.segmenter.config import SegmenterConfig
+
+MANIFEST = "manifest.json"
+FORMAT = 1
+NAME_PATTERN = r"^\w[\w.-]*$"
+# Each has a folder of its own. The parser and the segmenter make up one model.
+NetworkName = Literal["parser", "segmenter", "savae"]
+FilePath = Annotated[str, Field(pattern=r"^\w+/\w[\w.]*$")]
+
+
+class DataFile(Config):
+    """A file that a model learned from."""
+
+    name: str
+    sentences: int
+
+
+class Provenance(Config):
+    """Where a model came from, and its scores on the dev set when its training ended."""
+
+    data: tuple[DataFile, ...]
+    licence: str | None = None
+    credits: tuple[str, ...] = ()
+    dev_scores: dict[str, float] = {}
+
+
+class ParserEntry(Provenance):
+    """`decoder` is the one used when a request names none."""
+
+    config: ParserConfig
+    segmenter: SegmenterConfig
+    decoder: Decoder
+
+
+class SavaeEntry(Provenance):
+    """The Syntax-Aware VAE."""
+
+    config: SavaeConfig
+
+
+class Manifest(Config):
+    """`version` is a digest of the files, so it changes whenever a result could."""
+
+    format: int = FORMAT
+    name: str = Field(pattern=NAME_PATTERN)
+    version: str
+    language: str
+    parser: ParserEntry | None = None
+    savae: SavaeEntry | None = None
+    # For each network and function, the weights that its ONNX graph reads.
+    graphs: dict[NetworkName, dict[str, tuple[str, ...]]]
+    # SHA-256 by path.
+    files: dict[FilePath, str]

@@ -1,0 +1,86 @@
+"""Opening a bundle. Every fault is a `BundleError` that names the file."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from model_core.bundle.manifest import FORMAT, MANIFEST, Manifest
+from model_core.config import first_fault
+from model_core.errors import BundleError
+
+ENGLISH = Path(__file__).parent.parent / "models" / "en"
+Schema = TypeVar("Schema", bound=BaseModel)
+_REMEDY = "copy or export the bundle again"
+
+
+class Bundle:
+    """A folder of models for one language, whose files are checked against its manifest."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.manifest = self._read_manifest()
+        for name in self.manifest.files:
+            self.read(name)
+
+    def read(self, name: str) -> bytes:
+        if name not in self.manifest.files:
+            raise BundleError(f"{self.path / MANIFEST}: does not list {name}; {_REMEDY}")
+        content = self._bytes(name)
+        if hashlib.sha256(content).hexdigest() != self.manifest.files[name]:
+            cause = "its SHA-256 is not the manifest's"
+            raise BundleError(f"{self.path / name}: damaged: {cause}; {_REMEDY}")
+        return content
+
+    def load(self, name: str, schema: type[Schema]) -> Schema:
+        return self._validated(name, self.read(name), schema)
+
+    def _bytes(self, name: str) -> bytes:
+        try:
+            return (self.path / name).read_bytes()
+        except OSError as error:
+            raise BundleError(f"{self.path / name}: {error.strerror}; {_REMEDY}") from error
+
+    def _validated(self, name: str, content: bytes, schema: type[Schema]) -> Schema:
+        try:
+            return schema.model_validate_json(content)
+        except ValidationError as error:
+            cause = first_fault(error)
+            raise BundleError(f"{self.path / name}: damaged: {cause}; {_REMEDY}") from error
+
+    def _read_manifest(self) -> Manifest:
+        content, file = self._bytes(MANIFEST).removeprefix(b"\xef\xbb\xbf"), self.path / MANIFEST
+        # The format comes first: a newer manifest would otherwise look damaged.
+        try:
+            found = json.loads(content)["format"]
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            raise BundleError(f"{file}: damaged: not JSON with a format; {_REMEDY}") from error
+        if isinstance(found, int) and found > FORMAT:
+            raise BundleError(
+                f"{file}: format {found} is newer than this release reads ({FORMAT}); "
+                "upgrade Syntagma"
+            )
+        manifest = self._validated(MANIFEST, content, Manifest)
+        networks = {"parser", "segmenter"} if manifest.parser else set()
+        networks |= {"savae"} if manifest.savae else set()
+        graphs = {f"{n}/{f}.onnx" for n, functions in manifest.graphs.items() for f in functions}
+        listed = {name for name in manifest.files if name.endswith(".onnx")}
+        if not networks or networks != manifest.graphs.keys() or graphs != listed:
+            raise BundleError(f"{file}: damaged: its models, graphs and files differ; {_REMEDY}")
+        return manifest
+
+
+def find_bundles(folder: Path) -> list[Path]:
+    """Return `folder` if it is a bundle, and else the bundles directly under it."""
+
+    def is_bundle(path: Path) -> bool:
+        # Weights without a manifest are a broken bundle, to be reported rather than skipped.
+        return (path / MANIFEST).exists() or any(path.glob("*/weights.safetensors"))
+
+    if not folder.is_dir():
+        raise BundleError(f"{folder}: no such folder")
+    if is_bundle(folder):
+        return [folder]
+    return [p for p in sorted(folder.iterdir()) if not p.name.startswith(".") and is_bundle(p)]

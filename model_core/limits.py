@@ -1,0 +1,13 @@
+"""Bounds on the size of one input."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Eisner's algorithm is cubic in a sentence's words, and spaCy's rules quadratic in a run."""
+
+    sentence_words: int = 512
+    run_characters: int = 2048
+    # Words or tags in a sentence that the SAVAE reads or writes.
+    sequence_length: int = 64

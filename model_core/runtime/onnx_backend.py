@@ -1,0 +1,62 @@
+"""Networks on the CPU, through ONNX Runtime."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import onnxruntime
+from numpy.typing import NDArray
+
+from model_core.bundle.manifest import NetworkName
+from model_core.bundle.reader import Bundle
+from model_core.bundle.weights import load_weights
+from model_core.errors import BundleError
+from model_core.runtime.backend import Array
+from model_core.trees.eisner import best_projective_trees
+
+
+class OnnxBackend:
+    """A call uses only its caller's thread, so the server's pool bounds all compute threads."""
+
+    name = "onnxruntime"
+    device = "cpu"
+
+    def load(self, bundle: Bundle, network: NetworkName) -> "OnnxNetwork":
+        return OnnxNetwork(bundle, network)
+
+
+class OnnxNetwork:
+    """One session for each function. The graphs hold no weights, and are given the bundle's."""
+
+    # Kernels round differently for other batch sizes, so each sentence runs alone.
+    batch_cells = 0
+
+    def __init__(self, bundle: Bundle, network: NetworkName) -> None:
+        weights = load_weights(bundle, network)
+        self._sessions = {}
+        for function, names in bundle.manifest.graphs[network].items():
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = options.inter_op_num_threads = 1
+            options.enable_cpu_mem_arena = False
+            options.log_severity_level = 3
+            file = f"{network}/{function}.onnx"
+            graph = bundle.read(file)
+            try:
+                values = [onnxruntime.OrtValue.ortvalue_from_numpy(weights[n]) for n in names]
+                options.add_external_initializers(list(names), values)
+                session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+            except Exception as error:  # ONNX Runtime's errors share no base class
+                raise BundleError(f"{bundle.path / file}: cannot be loaded: {error}") from error
+            self._sessions[function] = session, [node.name for node in session.get_inputs()]
+
+    def run(self, function: str, *inputs: Array) -> Sequence[Array]:
+        session, names = self._sessions[function]
+        # Inputs are named by position, and a graph omits those that it does not use.
+        feed = {name: inputs[int(name.removeprefix("input"))] for name in names}
+        outputs: list[Array] = session.run(None, feed)
+        return outputs
+
+    def to_numpy(self, array: NDArray[Any]) -> NDArray[Any]:
+        return array
+
+    def projective_trees(self, scores: Array, lengths: Sequence[int]) -> Array:
+        return best_projective_trees(scores, lengths)

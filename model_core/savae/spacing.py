@@ -1,0 +1,32 @@
+"""From the decoder's words to text as a person would type it."""
+
+from collections.abc import Collection, Sequence
+
+# The same mark opens and closes, so its spacing depends on its place.
+QUOTES = ('"', "'")
+
+
+def capitalized(tokens: Sequence[str]) -> list[str]:
+    """Start the first word with a capital, unless it has one elsewhere, like "iPhone"."""
+    result = list(tokens)
+    for position, token in enumerate(result):
+        if any(map(str.isalnum, token)):
+            result[position] = token.capitalize() if token.islower() else token
+            break
+    return result
+
+
+def join_tokens(
+    tokens: Sequence[str], no_space_before: Collection[str], no_space_after: Collection[str]
+) -> str:
+    text, clings = "", True
+    open_quotes: set[str] = set()
+    for position, token in enumerate(tokens):
+        touches, clings = clings or token in no_space_before, token in no_space_after
+        if token in QUOTES:
+            # A mark that nothing closes is a possessive or an inch sign.
+            clings = token not in open_quotes and token in tokens[position + 1 :]
+            touches = touches or not clings
+            open_quotes = open_quotes | {token} if clings else open_quotes - {token}
+        text += token if touches else " " + token
+    return text

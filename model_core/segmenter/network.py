@@ -1,0 +1,27 @@
+"""The segmenter's network. B is windows of text, and T their length in pieces."""
+
+from torch import Tensor, nn
+
+from model_core.layers import BiLstm
+from model_core.segmenter.config import SegmenterConfig
+from model_core.segmenter.features import FEATURES, Cut
+
+
+class SegmenterNetwork(nn.Module):
+    """A BiLSTM over hashed features that classifies the cut after each piece."""
+
+    def __init__(self, config: SegmenterConfig) -> None:
+        super().__init__()
+        self.features = nn.Embedding(config.buckets, config.embedding)
+        nn.init.normal_(self.features.weight, std=0.3 / FEATURES**0.5)
+        self.lstm = BiLstm(config.embedding, config.hidden, config.layers, config.dropout)
+        self.cuts = nn.Linear(2 * config.hidden, len(Cut))
+
+    def states(self, features: Tensor) -> Tensor:
+        """[B, T, FEATURES] → [B, T, 2 × hidden]."""
+        states: Tensor = self.lstm(self.features(features).sum(2))
+        return states
+
+    def score(self, features: Tensor) -> tuple[Tensor]:
+        """[B, T, FEATURES] → [B, T, cuts]."""
+        return (self.cuts(self.states(features)),)

@@ -1,0 +1,76 @@
+"""Reading a POS sequence as people type it."""
+
+import re
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from model_core.errors import InputError
+from model_core.segmenter.tokenizer import is_blank
+from model_core.text.document import BLANK, Word
+
+# An item (whose pinned word may be a comma, or a number with commas), or else a comma with
+# nothing but whitespace or other commas beside it.
+_ITEM = re.compile(
+    r"(?<![^\s,]),/[^\s,]+|,/,|(?:[^\s,]|(?<=\d),(?=\d))+"
+    r"|(?<!\S),(?![^\s,])|(?<=[^\s,],),(?=,)"
+)
+# Marks that are typed for their tag: (tag, the word that they pin).
+_MARKS = {
+    "?": (".", "?"),
+    "!": (".", "!"),
+    "(": ("-LRB-", None),
+    ")": ("-RRB-", None),
+    "-": ("HYPH", None),
+    "“": ("``", None),
+    "”": ("''", None),
+}
+_NOUN_PHRASE_OPENERS = frozenset(
+    "DT PDT PRP PRP$ NN NNS NNP NNPS CD JJ JJR JJS $ WP WDT VBG DET PRON NOUN PROPN NUM ADJ".split()  # noqa: SIM905
+)
+
+
+class Slot(NamedTuple):
+    """One position of a target: a fine tag, a Universal tag or "_", and perhaps a pinned word."""
+
+    tag: str
+    word: str | None = None
+
+    def admits(self, upos: str, fine: str) -> bool:
+        return self.tag in (BLANK, upos, fine)
+
+    def matches(self, word: Word) -> bool:
+        return self.admits(word.upos, word.xpos)
+
+
+def read_pos(pos: str | Sequence[str], tags: Collection[str], longest: int) -> list[Slot]:
+    """Read a list of items, or one string of them. `tags` are the valid ones."""
+    items = _ITEM.findall(pos) if isinstance(pos, str) else [item.strip() for item in pos]
+    if not items:
+        raise InputError('pos is empty; give at least one tag, such as "DT NN VBD ."')
+    if len(items) > longest:
+        raise InputError(f"pos has {len(items)} tags, and the limit is {longest}; shorten it")
+    spellings = {tag.upper(): tag for tag in [*tags, BLANK]} | {tag: tag for tag in tags}
+    slots = []
+    for index, item in enumerate(items):
+        if item == '"':
+            item = "``" if items[:index].count('"') % 2 == 0 else "''"
+        slots.append(_slot(item, index, spellings))
+    for index, (slot, following) in enumerate(zip(slots, slots[1:], strict=False)):
+        # The Penn Treebank tags every "to" TO, where UD English tags the preposition IN.
+        if slot.tag == "TO" and following.tag in _NOUN_PHRASE_OPENERS and "IN" in tags:
+            slots[index] = Slot("IN", slot.word or "to")
+    return slots
+
+
+def _slot(item: str, index: int, spellings: dict[str, str]) -> Slot:
+    word, _, typed = ("", "", item) if item in spellings else item.rpartition("/")
+    typed, mark = _MARKS.get(typed, (typed, None)) if typed not in spellings else (typed, None)
+    tag = spellings.get(typed) or spellings.get(typed.upper())
+    if tag and not (word and is_blank(word)):
+        return Slot(tag, word or mark)
+    nearest = get_close_matches(typed.upper()[:20], sorted(set(spellings.values())), 3, 0.0)
+    raise InputError(
+        f"pos: unknown tag {item[:40]!r} at position {index + 1}; the nearest valid tags are "
+        f"{', '.join(nearest)}. GET /tags lists them all, and word/TAG pins a word"
+    )

@@ -1,0 +1,156 @@
+"""The command `syntagma`. Heavy modules are imported late, so that `--help` is quick."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Exit, Option
+
+from model_core import __version__
+from model_core.command_line import new_app, run_app
+from model_core.errors import InputError
+
+if TYPE_CHECKING:
+    from model_core.bundle.reader import Bundle
+    from service.settings import Settings
+
+app = new_app("Read a sentence's structure, and write sentences to a structure.")
+
+Model = Annotated[str, Option(help="A bundle's folder, or its name under SYNTAGMA_MODELS.")]
+OnDevice = Annotated[
+    Literal["auto", "cpu", "cuda"] | None, Option(help="[default: auto, CUDA where there is a GPU]")
+]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"syntagma {__version__}")
+        raise Exit
+
+
+@app.callback()
+def _common(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def serve(
+    host: Annotated[str | None, Option(help="[default: 127.0.0.1]")] = None,
+    port: Annotated[int | None, Option(help="[default: 8000]")] = None,
+    models: Annotated[Path | None, Option(help="A bundle, or a folder of bundles.")] = None,
+    device: OnDevice = None,
+    threads: Annotated[
+        int | None, Option(help="Compute threads of a worker. [default: its share of the cores]")
+    ] = None,
+    workers: Annotated[int | None, Option(help="Processes. [default: 1]")] = None,
+    root_path: Annotated[str | None, Option(help="The path prefix that a proxy adds.")] = None,
+) -> None:
+    """Serve the English models, and those under --models.
+
+    Each flag is also a variable: --root-path is SYNTAGMA_ROOT_PATH.
+    """
+    from service import server
+    from service.settings import Settings
+
+    flags = {"host": host, "port": port, "models": models, "device": device, "threads": threads}
+    server.serve(Settings.with_flags(**flags, workers=workers, root_path=root_path))
+
+
+@app.command()
+def parse(
+    files: Annotated[list[Path], Argument(help="Files to parse; - is standard input.")],
+    kind: Annotated[
+        Literal["text", "lines", "tokens", "conllu"],
+        Option("--input", help="lines: a sentence a line. tokens: the same, with words spaced."),
+    ] = "text",
+    output_format: Annotated[
+        Literal["conllu", "json"], Option("--format", help="json is one object a line.")
+    ] = "conllu",
+    model: Model = "en",
+    decoder: Annotated[Literal["eisner", "mst"] | None, Option(help="mst lets arcs cross.")] = None,
+    confidence: Annotated[bool, Option("--confidence", help="Add arc probabilities.")] = False,
+    keep: Annotated[str, Option(help="CoNLL-U columns to leave as given, as upos,lemma.")] = "",
+    workers: Annotated[int, Option(min=1, help="Processes.")] = 1,
+    device: OnDevice = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Write here, when done.")] = None,
+) -> None:
+    """Parse files without a server."""
+    from model_core.text.files import writing
+    from service.file_parsing import Job, parse_files
+    from service.settings import Settings
+
+    columns: Any = tuple(filter(None, keep.lower().split(",")))
+    if columns and (kind != "conllu" or not {*columns} <= {"lemma", "upos", "xpos", "feats"}):
+        raise InputError("--keep takes lemma, upos, xpos or feats, and needs --input conllu")
+    settings = Settings.with_flags(device=device)
+    bundle = _find_bundle(model, settings).path
+    job = Job(bundle, kind, output_format, decoder, confidence, columns, settings)
+    with writing(output) as file:
+        parse_files(job, files, workers, file)
+
+
+@app.command()
+def generate(
+    text: Annotated[str | None, Argument(help="The source; without it, write anew.")] = None,
+    pos: Annotated[str | None, Option(help='The target, such as "DT NN VBD by/IN _ ."')] = None,
+    like: Annotated[str | None, Option(help="Take the target from this sentence.")] = None,
+    content: Annotated[Literal["free", "keep"] | None, Option(help="[default: free]")] = None,
+    strict: Annotated[bool, Option("--strict", help="Only verified candidates.")] = False,
+    n: Annotated[int, Option("--n", "-n", help="Up to this many candidates.")] = 1,
+    temperature: Annotated[float | None, Option(help="Scales the noise in z.")] = None,
+    seed: Annotated[int | None, Option(help="Repeats a sampled result.")] = None,
+    model: Model = "en",
+    output_format: Annotated[
+        Literal["text", "json"], Option("--format", help="json is the reply of /generate.")
+    ] = "text",
+    device: OnDevice = None,
+) -> None:
+    """Write sentences to a POS sequence without a server, one a line."""
+    from service.engine import Engine
+    from service.routes import GENERATE
+    from service.settings import Settings
+    from service.startup import start_backend
+
+    settings = Settings.with_flags(device=device)
+    bundle = _find_bundle(model, settings)
+    name = bundle.manifest.name
+    request = {"text": text, "pos": pos, "like": like, "content": content, "strict": strict}
+    options = {"n": n, "temperature": temperature, "seed": seed, "model": name}
+    given = {field: value for field, value in (request | options).items() if value is not None}
+    engine = Engine(settings, {name: bundle}, start_backend(settings))
+    reply = engine.handle(GENERATE, json.dumps(given).encode())
+    if output_format == "json":
+        sys.stdout.buffer.write(reply + b"\n")
+        return
+    (result,) = json.loads(reply)["results"]
+    for candidate in result["candidates"]:
+        print(candidate["text"])
+    for warning in result.get("warnings", ()):
+        print(f"warning: {warning['message']}", file=sys.stderr)
+    if "seed" in result and seed is None:
+        print(f"seed: {result['seed']}", file=sys.stderr)
+
+
+def _find_bundle(model: str, settings: "Settings") -> "Bundle":
+    from model_core.bundle.reader import Bundle
+    from service.engine import open_bundles
+
+    # "en" is the shipped bundle even beside a folder of that name; "./en" is the folder.
+    if model != "en" and Path(model).is_dir():
+        return Bundle(Path(model))
+    bundles = open_bundles(settings)
+    if model not in bundles:
+        raise InputError(f"--model {model}: not a folder, and not one of: {', '.join(bundles)}")
+    return bundles[model]
+
+
+def main() -> None:
+    # NumPy's BLAS starts a thread for each core when imported, and we never use them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    run_app(app)

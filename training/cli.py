@@ -1,0 +1,212 @@
+"""The command `syntagma-train`. Torch is imported late, so that `--help` is quick."""
+
+import json
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from model_core.bundle.reader import ENGLISH, Bundle
+from model_core.command_line import new_app, run_app
+from model_core.errors import DeviceError, InputError
+from model_core.runtime.backend import Device, choose_backend
+from model_core.text.files import replacing
+from training.download import UD_REPOSITORIES, download_treebank
+from training.savae.selection import HELD_OUT, SEED, SIZE, select_sentences
+
+if TYPE_CHECKING:
+    from training.run import Options
+
+app = new_app("Train, export and evaluate Syntagma's models.")
+
+Dev = Annotated[Path | None, Option(help="Dev set; by default a seeded part of the training data.")]
+Unlabeled = Annotated[list[Path] | None, Option(help="Raw text, one sentence a line, or CoNLL-U.")]
+Out = Annotated[Path, Option(help="The bundle to put the model in. The run is kept in OUT.run.")]
+Recipe = Annotated[str, Option(help="default, paper, or a TOML file.")]
+Name = Annotated[str | None, Option(help="The bundle's name in requests; by default its folder's.")]
+Lang = Annotated[str | None, Option(help="Language code; by default read off a UD file's name.")]
+Seed = Annotated[int | None, Option(min=0, max=2**32, help="Overrides the recipe's seed.")]
+Minutes = Annotated[float | None, Option(min=0.001, help="Shorten the schedule to this time.")]
+OnDevice = Annotated[Device, Option(help="auto takes CUDA where there is a GPU.")]
+Threads = Annotated[int | None, Option(min=1, help="CPU threads; by default all cores.")]
+Restart = Annotated[bool, Option("--restart", help="Discard the run's checkpoints.")]
+Licence = Annotated[str | None, Option(help="The weights' licence, for the manifest.")]
+Credit = Annotated[list[str] | None, Option(help="A credit for the data, for the manifest.")]
+
+
+@app.command()
+def parser(
+    context: typer.Context,
+    train: Annotated[list[Path], Option(help="A treebank in CoNLL-U; may be repeated.")],
+    out: Out,
+    dev: Dev = None,
+    unlabeled: Unlabeled = None,
+    vectors: Annotated[Path | None, Option(help="Word vectors in word2vec's text format.")] = None,
+    recipe: Recipe = "default",
+    name: Name = None,
+    lang: Lang = None,
+    seed: Seed = None,
+    max_minutes: Minutes = None,
+    device: OnDevice = "auto",
+    threads: Threads = None,
+    restart: Restart = False,
+    licence: Licence = None,
+    credit: Credit = None,
+) -> None:
+    """Train a parser. Running the same command again resumes it."""
+    options = _options(context.params)
+    from training.parser.command import train_parser
+
+    train_parser(options, vectors)
+
+
+@app.command()
+def savae(
+    context: typer.Context,
+    train: Annotated[list[Path], Option(help="Text, one sentence a line, or tagged CoNLL-U.")],
+    out: Out,
+    dev: Dev = None,
+    unlabeled: Unlabeled = None,
+    parser: Annotated[
+        Path | None, Option(help="The bundle that tags the text; by default OUT, else English.")
+    ] = None,
+    recipe: Recipe = "default",
+    name: Name = None,
+    lang: Lang = None,
+    seed: Seed = None,
+    max_minutes: Minutes = None,
+    device: OnDevice = "auto",
+    threads: Threads = None,
+    restart: Restart = False,
+    licence: Licence = None,
+    credit: Credit = None,
+) -> None:
+    """Train a Syntax-Aware VAE. Running the same command again resumes it."""
+    options = _options(context.params)
+    from training.savae.command import train_savae
+
+    train_savae(options, parser)
+
+
+@app.command()
+def export(
+    run: Annotated[Path, Argument(help="A run's folder, such as mine.run.")],
+    out: Annotated[Path, Option(help="The bundle to put the models in.")],
+    name: Annotated[str | None, Option(help="The bundle's name; by default the run's.")] = None,
+) -> None:
+    """Export the best weights so far of a run, finished or not."""
+    _require_torch()
+    from training.parser.command import export_parser
+    from training.run import Run, checked_name
+    from training.savae.command import export_savae
+
+    exporters = {"parser": export_parser, "savae": export_savae}
+    runs = {model: Run(run if run.name == model else run / model) for model in exporters}
+    trained = [model for model in exporters if runs[model].checkpoint(model).exists()]
+    if not trained:
+        raise InputError(f"{run}: holds no checkpoint; give the folder that training named OUT.run")
+    for model in trained:
+        exporters[model](runs[model], out, name and checked_name(name))
+
+
+@app.command()
+def evaluate(
+    model: Annotated[Path | None, Option(help="A bundle; by default the English one.")] = None,
+    test: Annotated[Path | None, Option(help="A treebank to score the parser on.")] = None,
+    sentences: Annotated[
+        Path | None, Option(help="Held-out text, one sentence a line, to score the SAVAE on.")
+    ] = None,
+    device: OnDevice = "auto",
+) -> None:
+    """Score a bundle as it is served, and print JSON."""
+    if not test and not sentences:
+        raise InputError("give --test for the parser, --sentences for the SAVAE, or both")
+    _require_torch()
+    from model_core.pipeline import Pipeline
+    from training.corpora import segment_lines
+    from training.parser.evaluation import evaluate_parser
+    from training.savae.evaluation import content_recovery, syntax_variety, tag_recall
+
+    pipeline = Pipeline(Bundle(model or ENGLISH), choose_backend(device))
+    scores = evaluate_parser(pipeline, test) if test else {}
+    if sentences:
+        held_out = list(segment_lines(sentences, pipeline.segmenter))
+        if not held_out:
+            raise InputError(f"{sentences}: holds no sentences")
+        pipeline.parser.parse(held_out)
+        measures = (tag_recall, content_recovery, syntax_variety)
+        scores["savae"] = {k: round(v, 3) for m in measures for k, v in m(pipeline, held_out).items()}
+    print(json.dumps({"model": pipeline.label, **scores}, indent=2))
+
+
+@app.command()
+def download(
+    treebank: Annotated[str, Argument(help="Its name, such as English-EWT.")],
+    out: Annotated[Path, Option(help="The folder for its files.")] = Path("data/ud"),
+    release: Annotated[str, Option(help="The release of UD.")] = "2.16",
+    base_url: Annotated[str, Option(help="Where UD's repositories are.")] = UD_REPOSITORIES,
+) -> None:
+    """Download a Universal Dependencies treebank, and print its files' paths."""
+    for path in download_treebank(treebank, release, out, base_url):
+        print(path)
+
+
+@app.command()
+def select(
+    sources: Annotated[list[Path], Argument(help="Text files, one sentence a line.")],
+    out: Annotated[Path, Option(help="The folder for train.txt, dev.txt and test.txt.")],
+    size: Annotated[int, Option(min=1, help="Training sentences to aim for.")] = SIZE,
+    held_out: Annotated[int, Option(min=1, help="Sentences in dev, and in test.")] = HELD_OUT,
+    seed: Annotated[int, Option(help="Decides the split.")] = SEED,
+) -> None:
+    """Select short sentences for the SAVAE, mixed over the sources."""
+    parts = select_sentences(sources, size, held_out, seed)
+    if not all(parts.values()):
+        raise InputError("too few short sentences for three sets; add text or lower --held-out")
+    out.mkdir(parents=True, exist_ok=True)
+    for part, lines in parts.items():
+        with replacing(out / f"{part}.txt") as scratch:
+            scratch.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        print(f"{out / part}.txt: {len(lines)} sentences")
+
+
+def _require_torch() -> None:
+    if not all(map(find_spec, ("torch", "onnx", "udtools"))):
+        raise DeviceError("this command needs the train extra; run `make install` in a clone")
+
+
+def _options(flags: dict[str, Any]) -> "Options":
+    """Set torch up, and collect the flags that both training commands have."""
+    _require_torch()
+    import torch
+
+    from training.run import Options
+
+    if flags["threads"]:
+        torch.set_num_threads(flags["threads"])
+    # Denormal gradients slow an LSTM on a CPU severalfold.
+    torch.set_flush_denormal(True)
+    renamed = {"language": flags["lang"], "credits": flags["credit"] or ()}
+    settled = {"device": choose_backend(flags["device"]).device, "unlabeled": flags["unlabeled"] or ()}
+    shared = {name: value for name, value in flags.items() if name in Options.model_fields}
+    return Options(**shared | renamed | settled)
+
+
+def spread_file_lists(arguments: list[str]) -> list[str]:
+    """Let `--unlabeled a b`, as a shell's wildcard gives it, mean `--unlabeled a --unlabeled b`."""
+    spread: list[str] = []
+    flag = None
+    for argument in arguments:
+        if argument.startswith("-"):
+            flag = argument if argument in ("--train", "--unlabeled") else None
+        elif flag and spread[-1] != flag:
+            spread.append(flag)
+        spread.append(argument)
+    return spread
+
+
+def main() -> None:
+    run_app(app, spread_file_lists(sys.argv[1:]))

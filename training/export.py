@@ -1,0 +1,168 @@
+"""From trained networks to a bundle that both back ends can load."""
+
+import hashlib
+import io
+import os
+import shutil
+import warnings
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import onnx
+import torch
+from torch import Tensor, nn
+
+from model_core.bundle.manifest import MANIFEST, Manifest, NetworkName, ParserEntry, SavaeEntry
+from model_core.bundle.reader import Bundle
+from model_core.bundle.weights import pack_weights
+from model_core.config import Config
+from model_core.errors import InputError
+from model_core.pipeline import Pipeline
+from model_core.runtime.onnx_backend import OnnxBackend
+from training.console import console
+
+
+class Function(NamedTuple):
+    """A network's method. The first `free_axes` axes of each input may take any size."""
+
+    name: str
+    example: Sequence[Tensor]
+    free_axes: int
+
+
+class ExportedNetwork(NamedTuple):
+    """`tables` become JSON files beside the weights."""
+
+    name: NetworkName
+    module: nn.Module
+    functions: Sequence[Function]
+    tables: dict[str, Config]
+
+
+def existing_bundle(out: Path) -> Bundle | None:
+    """Refuse a folder that holds anything but a bundle, since exporting replaces it."""
+    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
+        return None
+    if not (out / MANIFEST).exists():
+        raise InputError(f"{out} exists and is not a bundle; choose a new or empty folder")
+    return Bundle(out)
+
+
+def write_model(
+    out: Path,
+    name: str,
+    language: str,
+    entry: ParserEntry | SavaeEntry,
+    networks: Sequence[ExportedNetwork],
+    base: Bundle | None = None,
+) -> None:
+    """Put one model in the bundle `out`, beside the others of `base`, which defaults to `out`.
+
+    A failure changes nothing.
+    """
+    old = existing_bundle(out)
+    base = base or old
+    replaced = {network.name for network in networks}
+    files: dict[str, bytes] = {}
+    models: dict[str, Any] = {}
+    graphs: dict[NetworkName, dict[str, tuple[str, ...]]] = {}
+    if base:
+        files = {f: base.read(f) for f in base.manifest.files if f.split("/")[0] not in replaced}
+        models = {"parser": base.manifest.parser, "savae": base.manifest.savae}
+        graphs = dict(base.manifest.graphs)
+    models["parser" if isinstance(entry, ParserEntry) else "savae"] = entry
+    for network in networks:
+        graphs[network.name] = {}
+        for file, content, weights in _network_files(network):
+            files[f"{network.name}/{file}"] = content
+            if weights:
+                graphs[network.name][Path(file).stem] = weights
+    digests = {file: hashlib.sha256(files[file]).hexdigest() for file in sorted(files)}
+    version = hashlib.sha256("".join(digests.values()).encode()).hexdigest()[:8]
+    manifest = Manifest(
+        name=name, version=version, language=language, graphs=graphs, files=digests, **models
+    )
+    files[MANIFEST] = manifest.model_dump_json(indent=1, exclude_none=True).encode() + b"\n"
+    _replace_folder(out.resolve(), files, superseded=[*old.manifest.files] if old else [])
+    console.print(f"{out}: wrote {name}@{version}")
+
+
+def _replace_folder(out: Path, files: dict[str, bytes], superseded: Sequence[str]) -> None:
+    new, old = (out.with_name(f".{out.name}.{os.getpid()}.{end}") for end in ("partial", "old"))
+    try:
+        if out.exists():
+            shutil.copytree(out, new)
+        for file in superseded:
+            (new / file).unlink()
+        for file, content in files.items():
+            (new / file).parent.mkdir(parents=True, exist_ok=True)
+            (new / file).write_bytes(content)
+        Pipeline(Bundle(new), OnnxBackend()).warm_up()
+        if out.exists():
+            out.rename(old)
+        new.rename(out)
+        shutil.rmtree(old, ignore_errors=True)
+    finally:
+        shutil.rmtree(new, ignore_errors=True)
+
+
+def _network_files(network: ExportedNetwork) -> Iterator[tuple[str, bytes, tuple[str, ...]]]:
+    """Yield each file's name and content and, for a graph, the weights that it reads."""
+    module = network.module.cpu().eval()
+    weights = {name: tensor.numpy() for name, tensor in module.state_dict().items()}
+    yield "weights.safetensors", pack_weights(weights), ()
+    for name, table in network.tables.items():
+        yield f"{name}.json", table.model_dump_json().encode(), ()
+    for function in network.functions:
+        graph = _trace(module, function)
+        names = tuple(initializer.name for initializer in graph.graph.initializer)
+        yield f"{function.name}.onnx", graph.SerializeToString(), names
+
+
+class _Method(nn.Module):
+    def __init__(self, network: nn.Module, name: str) -> None:
+        super().__init__()
+        self.network, self.name = network, name
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        return tuple(getattr(self.network, self.name)(*inputs))
+
+
+def _trace(module: nn.Module, function: Function) -> onnx.ModelProto:
+    """Export a graph whose weights are references by name, so that they are stored only once."""
+    inputs = [f"input{index}" for index in range(len(function.example))]
+    axes = dict(enumerate(("batch", "length")[: function.free_axes]))
+    buffer = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):
+        # The tracing exporter keeps an LSTM as one operator over any length, and keeps the
+        # weights' names as long as it folds no constants.
+        torch.onnx.export(
+            _Method(module, function.name).eval(),
+            tuple(function.example),
+            buffer,  # type: ignore[arg-type]
+            input_names=inputs,
+            dynamic_axes=dict.fromkeys(inputs, axes),
+            opset_version=17,
+            dynamo=False,
+            export_params=False,
+            do_constant_folding=False,
+        )
+    model = onnx.load_from_string(buffer.getvalue())
+    graph = model.graph
+    used = {name for node in graph.node for name in node.input}
+    for value in [value for value in graph.input if value.name not in inputs]:
+        graph.input.remove(value)
+        if value.name in used:
+            tensor = value.type.tensor_type
+            weight = graph.initializer.add(
+                name=value.name.removeprefix("network."),
+                data_type=tensor.elem_type,
+                dims=[dimension.dim_value for dimension in tensor.shape.dim],
+                data_location=onnx.TensorProto.EXTERNAL,
+            )
+            weight.external_data.add(key="location", value="weights.safetensors")
+    for node in graph.node:
+        node.input[:] = [name.removeprefix("network.") for name in node.input]
+        node.doc_string = ""
+    return model

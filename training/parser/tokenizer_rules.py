@@ -1,0 +1,69 @@
+"""Fitting spaCy's tokenizer to a treebank, so that it offers every cut that the treebank makes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import spacy.util
+from spacy.lang.tokenizer_exceptions import URL_PATTERN
+from spacy.symbols import ORTH
+
+from model_core.segmenter.tokenizer import Tokenizer, TokenizerRules
+from model_core.text.document import Sentence
+from model_core.text.normalize import normalize
+
+# Cuts that UD often makes and spaCy never does. The segmenter undoes those that do not apply.
+_EXTRA_AFFIX = r"[-/+~@|\\]"
+_EXTRA_INFIX = r"""[-/,;:!?()\[\]<>"*+=|$%]|\.{2,}|(?<=\w\w)\.(?=[^\W\d]\w)"""
+# A token becomes a special case when the treebank cuts it in one way at least this often.
+_LEAST_SHARE = 0.15
+
+
+def learn_tokenizer_rules(sentences: Sequence[Sentence], language: str) -> TokenizerRules:
+    """Start from spaCy's rules for `language`, or its neutral ones if it has none."""
+    try:
+        defaults = spacy.util.get_lang_class(language).Defaults
+    except ImportError:
+        defaults = spacy.util.get_lang_class("xx").Defaults
+    special_cases = {
+        chunk: tuple(str(part[ORTH]) for part in parts)  # type: ignore[index]
+        for chunk, parts in defaults.tokenizer_exceptions.items()
+        if chunk == normalize(chunk) and not chunk.isspace()
+    }
+    for chunk, parts in list(special_cases.items()):
+        if len(parts) > 1 and "'" in chunk:
+            special_cases.setdefault(chunk.upper(), tuple(part.upper() for part in parts))
+    rules = TokenizerRules(
+        prefix=spacy.util.compile_prefix_regex([*(defaults.prefixes or ()), _EXTRA_AFFIX]).pattern,
+        suffix=spacy.util.compile_suffix_regex([*(defaults.suffixes or ()), _EXTRA_AFFIX]).pattern,
+        infix=spacy.util.compile_infix_regex([*(defaults.infixes or ()), _EXTRA_INFIX]).pattern,
+        # Without a scheme, "end.The" would pass for an address.
+        url=r"(?=\w+://|www\.|.*@)" + URL_PATTERN,
+        special_cases=special_cases,
+    )
+    learned, expansions = _multiword_tokens(sentences, Tokenizer(rules))
+    update = {"special_cases": special_cases | learned, "expansions": expansions}
+    return rules.model_copy(update=update)
+
+
+def _multiword_tokens(
+    sentences: Sequence[Sentence], tokenizer: Tokenizer
+) -> tuple[dict[str, tuple[str, ...]], dict[str, tuple[str, ...]]]:
+    """Return the tokens that their words spell but the rules leave whole, and the others."""
+    readings: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
+    for sentence in sentences:
+        for token, words in sentence.tokens():
+            forms = tuple(normalize(word.form).lower() for word in words)
+            readings[normalize(token.form).lower()][forms] += 1
+    special_cases, expansions = {}, {}
+    for form, counts in readings.items():
+        parts = next((parts for parts, _ in counts.most_common() if len(parts) > 1), None)
+        if parts is None or counts[parts] < _LEAST_SHARE * counts.total():
+            continue
+        if "".join(parts) != form:
+            if 2 * counts[parts] > counts.total():
+                expansions[form] = parts
+        elif len(list(tokenizer.pieces(form, len(form)))) < len(parts):
+            capitalized = (parts[0].capitalize(), *parts[1:])
+            for spelling in (parts, capitalized, tuple(part.upper() for part in parts)):
+                special_cases["".join(spelling)] = spelling
+    return special_cases, expansions

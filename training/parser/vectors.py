@@ -1,0 +1,36 @@
+"""External word embeddings, in the text format of word2vec, fastText and GloVe."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from model_core.errors import FormatError, InputError
+from model_core.parser.vocabulary import word_key
+from model_core.text.files import read_lines
+
+
+def read_vectors(path: Path, limit: int) -> tuple[list[str], NDArray[np.float32]]:
+    """Return the first `limit` distinct words, and their vectors [words, D] at unit variance."""
+    rows: dict[str, NDArray[np.float32]] = {}
+    size = 0
+    for number, line in enumerate(read_lines(path), 1):
+        word, *cells = line.rstrip(" \t\r\n").replace("\t", " ").split(" ")
+        is_header = number == 1 and len(cells) == 1 and word.isdigit() and cells[0].isdigit()
+        if is_header or not (word or cells):
+            continue
+        size = size or len(cells)
+        try:
+            vector = np.array(cells, np.float32)
+        except ValueError:
+            vector = np.array([np.nan], np.float32)
+        if not size or len(vector) != size or not np.isfinite(vector).all():
+            cause = f"expected a word and {size or 'its'} numbers, separated by spaces"
+            raise FormatError(str(path), number, cause)
+        rows.setdefault(word_key(word), vector)
+        if len(rows) == limit:
+            break
+    if not rows:
+        raise InputError(f"{path}: holds no vectors")
+    matrix = np.stack(list(rows.values()))
+    return list(rows), matrix / np.float32(matrix.std() or 1)

@@ -1,0 +1,163 @@
+"""A run's folder: what was asked for, the tables that were learned, and the checkpoints."""
+
+import hashlib
+import re
+import shutil
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from torch import nn
+
+from model_core.bundle.manifest import NAME_PATTERN, DataFile, Provenance
+from model_core.bundle.reader import Bundle
+from model_core.config import Config, first_fault
+from model_core.errors import InputError
+from model_core.text.files import read_lines, replacing
+from training.checkpoint import Checkpoint
+
+Schema = TypeVar("Schema", bound=BaseModel)
+RECIPES = Path(__file__).parent / "recipes"
+UNDETERMINED = "und"
+_PLAN = "plan"
+
+
+class Options(Config):
+    """What the commands `parser` and `savae` have in common."""
+
+    train: tuple[Path, ...]
+    dev: Path | None
+    unlabeled: tuple[Path, ...]
+    out: Path
+    recipe: str
+    name: str | None
+    language: str | None
+    seed: int | None
+    max_minutes: float | None
+    device: str
+    restart: bool
+    licence: str | None
+    credits: tuple[str, ...]
+
+
+class Plan(Config):
+    """A run's `plan.json`. A checkpoint is resumed only under the same recipe and data."""
+
+    recipe: dict[str, Any]
+    data_digest: str
+    name: str
+    language: str
+    provenance: Provenance
+
+
+def read_recipe(options: Options, model: str, schema: type[Schema]) -> Schema:
+    """Read a built-in recipe by its name, or a TOML file."""
+    built_in = {p.stem.removeprefix(f"{model}-"): p for p in RECIPES.glob(f"{model}-*.toml")}
+    path = built_in.get(options.recipe, Path(options.recipe))
+    if not path.is_file():
+        names = ", ".join(sorted(built_in))
+        raise InputError(f"--recipe {options.recipe}: no such file, and not one of: {names}")
+    try:
+        tables = tomllib.loads("".join(read_lines(path)))
+        return schema.model_validate(tables | ({} if options.seed is None else {"seed": options.seed}))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: not TOML: {error}") from error
+    except ValidationError as error:
+        raise InputError(f"{path}: {first_fault(error)}") from error
+
+
+def bundle_language(options: Options, existing: Bundle | None) -> str:
+    """UD names its files like `en_ewt-ud-train.conllu`; "und" is BCP 47's undetermined."""
+    named = re.match(r"([a-z]{2,3})_\w+-ud-", options.train[0].name)
+    guess = named[1] if named else UNDETERMINED
+    return options.language or (existing.manifest.language if existing else guess)
+
+
+def bundle_name(options: Options, existing: Bundle | None) -> str:
+    default = existing.manifest.name if existing else options.out.resolve().name
+    return checked_name(options.name or default)
+
+
+def checked_name(name: str) -> str:
+    if not re.fullmatch(NAME_PATTERN, name):
+        raise InputError(f"{name!r} cannot name a model; give --name of letters, digits, - and _")
+    return name
+
+
+def digest_of(paths: Sequence[Path | None]) -> str:
+    digest = hashlib.sha256()
+    for path in paths:
+        for line in read_lines(path) if path else ():
+            digest.update(line.encode())
+        digest.update(b"\0")
+    return digest.hexdigest()
+
+
+def provenance(options: Options, counts: dict[Path, int]) -> Provenance:
+    data = tuple(DataFile(name=path.name, sentences=count) for path, count in counts.items())
+    return Provenance(data=data, licence=options.licence, credits=options.credits)
+
+
+class Run:
+    """The folder of one model, such as `en.run/parser` for the bundle `en`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @classmethod
+    def beside(cls, out: Path, model: str) -> "Run":
+        return cls(out.resolve().with_name(f"{out.resolve().name}.run") / model)
+
+    @property
+    def plan(self) -> Plan:
+        return self.load(_PLAN, Plan)
+
+    @property
+    def exists(self) -> bool:
+        return (self.folder / f"{_PLAN}.json").exists()
+
+    def begin(self, plan: Plan, restart: bool) -> None:
+        if self.exists and restart:
+            shutil.rmtree(self.folder)
+        if self.exists and any(self.folder.glob("*.safetensors")):
+            # A recipe's later additions have defaults, which an older plan does not list.
+            old = self.plan
+            if old.data_digest != plan.data_digest or not _agrees(old.recipe, plan.recipe):
+                raise InputError(
+                    f"{self.folder} holds a run with another recipe or other data; "
+                    "pass --restart to discard it, or choose another --out"
+                )
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.save(_PLAN, plan)
+
+    def save(self, name: str, table: BaseModel) -> None:
+        with replacing(self.folder / f"{name}.json") as scratch:
+            scratch.write_text(table.model_dump_json(), encoding="utf-8")
+
+    def load(self, name: str, schema: type[Schema]) -> Schema:
+        path = self.folder / f"{name}.json"
+        try:
+            return schema.model_validate_json("".join(read_lines(path)))
+        except ValidationError as error:
+            raise InputError(f"{path}: damaged: {first_fault(error)}") from error
+
+    def checkpoint(self, network: str) -> Path:
+        return self.folder / f"{network}.safetensors"
+
+    def restore(self, name: str, network: nn.Module) -> dict[str, float]:
+        """Load the best weights so far into `network`, and return their dev scores."""
+        checkpoint = Checkpoint.load(self.checkpoint(name))
+        weights = checkpoint.tensors.get("best") or checkpoint.tensors["last"]
+        prefix = "network."
+        network.load_state_dict(
+            {key.removeprefix(prefix): t for key, t in weights.items() if key.startswith(prefix)}
+        )
+        return {key: round(score, 3) for key, score in checkpoint.state.best_scores.items()}
+
+
+def _agrees(old: object, new: object) -> bool:
+    if isinstance(old, dict) and isinstance(new, dict):
+        return all(_agrees(value, new.get(key)) for key, value in old.items())
+    return old == new

@@ -1,0 +1,104 @@
+"""`syntagma-train savae`: from sentences to a Syntax-Aware VAE in a bundle."""
+
+from pathlib import Path
+
+import torch
+
+from model_core.bundle.manifest import SavaeEntry
+from model_core.bundle.reader import ENGLISH, Bundle
+from model_core.errors import InputError
+from model_core.savae.network import SavaeNetwork
+from model_core.savae.vocabulary import SavaeVocabulary
+from model_core.text.document import Sentence
+from training.console import console
+from training.corpora import split_off_dev
+from training.export import ExportedNetwork, Function, existing_bundle, write_model
+from training.loop import Trainer
+from training.run import (
+    UNDETERMINED,
+    Options,
+    Plan,
+    Run,
+    bundle_language,
+    bundle_name,
+    digest_of,
+    provenance,
+    read_recipe,
+)
+from training.savae.corpus import CorpusReader
+from training.savae.recipe import SavaeRecipe
+from training.savae.task import SavaeTask
+from training.savae.vocabulary import build_vocabulary
+
+
+def train_savae(options: Options, parser: Path | None) -> None:
+    """A bundle without a parser also gets the one that tagged the text, so that it can serve."""
+    recipe = read_recipe(options, "savae", SavaeRecipe)
+    bundle = existing_bundle(options.out)
+    language = bundle_language(options, bundle)
+    tagger = _tagger(parser, bundle, language)
+    plan = Plan(
+        recipe=recipe.model_dump(mode="json"),
+        data_digest=digest_of([*options.train, options.dev, *options.unlabeled]),
+        name=bundle_name(options, bundle),
+        language=tagger.manifest.language if tagger and language == UNDETERMINED else language,
+        provenance=provenance(options, {}),
+    )
+    run = Run.beside(options.out, "savae")
+    run.begin(plan, options.restart)
+    reader = CorpusReader(tagger, run.folder, options.device)
+
+    def short(path: Path, sentences: list[Sentence]) -> list[Sentence]:
+        limit = recipe.data.max_words
+        kept = [sentence for sentence in sentences if len(sentence.words) <= limit]
+        if not kept:
+            raise InputError(f"{path}: holds no sentence of at most {limit} words")
+        if len(kept) < len(sentences):
+            console.print(f"{path}: left out {len(sentences) - len(kept)} over {limit} words")
+        return kept
+
+    tagged = {path: short(path, reader.tagged(path)) for path in options.train}
+    untagged = {path: short(path, reader.untagged(path)) for path in options.unlabeled}
+    counts = {path: len(sentences) for path, sentences in (tagged | untagged).items()}
+    run.begin(plan.model_copy(update={"provenance": provenance(options, counts)}), False)
+    train, raw = ([s for group in files.values() for s in group] for files in (tagged, untagged))
+    if options.dev:
+        dev = short(options.dev, reader.tagged(options.dev))
+    else:
+        train, dev = split_off_dev(train, recipe.seed)
+    # A checkpoint's ids must keep their meaning, even if the bundle's parser has changed.
+    if not run.checkpoint("savae").exists():
+        run.save("vocabulary", build_vocabulary(train, raw, recipe.data))
+    vocabulary = run.load("vocabulary", SavaeVocabulary)
+    torch.manual_seed(recipe.seed)
+    task = SavaeTask(recipe, SavaeNetwork(recipe.network, vocabulary), vocabulary, (train, dev, raw))
+    task.module.to(options.device)
+    del tagged, untagged, train, raw  # the task holds their ids, in a tenth of the memory
+    Trainer(task, run.checkpoint("savae"), recipe.seed, options.max_minutes).run()
+    export_savae(run, options.out, base=None if bundle and bundle.manifest.parser else tagger)
+
+
+def export_savae(run: Run, out: Path, name: str | None = None, base: Bundle | None = None) -> None:
+    plan, vocabulary = run.plan, run.load("vocabulary", SavaeVocabulary)
+    config = SavaeRecipe.model_validate(plan.recipe).network
+    network = SavaeNetwork(config, vocabulary).eval()
+    scores = run.restore("savae", network)
+    entry = SavaeEntry(config=config, **plan.provenance.model_dump() | {"dev_scores": scores})
+    tokens = torch.zeros(2, 3, dtype=torch.long)
+    functions = [Function("encode_text", (tokens,), 2), Function("encode_tags", (tokens,), 2)]
+    sizes = {"text": config.content_latent + config.syntax_latent, "tags": config.syntax_latent}
+    for decoder, size in sizes.items():
+        latent = torch.zeros(2, size)
+        state = getattr(network, f"start_{decoder}")(latent)[0].detach()
+        functions.append(Function(f"start_{decoder}", (latent,), 1))
+        functions.append(Function(f"step_{decoder}", (tokens[:, 0], state, latent), 1))
+    exported = ExportedNetwork("savae", network, functions, {"vocabulary": vocabulary})
+    write_model(out, name or plan.name, plan.language, entry, [exported], base)
+
+
+def _tagger(parser: Path | None, bundle: Bundle | None, language: str) -> Bundle | None:
+    if parser:
+        return Bundle(parser)
+    if bundle and bundle.manifest.parser:
+        return bundle
+    return Bundle(ENGLISH) if language in ("en", UNDETERMINED) else None
