@@ -29,4 +29,6 @@ def run_app(app: typer.Typer, arguments: Sequence[str] | None = None) -> None:
     except SyntagmaError as error:
         sys.exit(f"error: {error}")
     except OSError as error:
-        sys.exit(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
+        sys.exit(
+            f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}"
+        )

@@ -73,7 +73,9 @@ class Pipeline:
         if self._savae:
             z, s = self._savae.encode_text(["a"])
             self._savae.decode_text(z.mean, s.mean, 1)
-            self._savae.decode_tags(self._savae.encode_tags(self._savae.vocabulary.tags[:1]).mean, 1)
+            self._savae.decode_tags(
+                self._savae.encode_tags(self._savae.vocabulary.tags[:1]).mean, 1
+            )
 
     def _missing(self, model: str) -> InputError:
         return InputError(

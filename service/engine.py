@@ -75,7 +75,9 @@ class Engine:
         if not isinstance(request, dict):
             raise InputError('the body must be a JSON object, such as {"text": "Dogs bark."}')
         shared = {k: v for k, v in request.items() if k not in (*Envelope.model_fields, "inputs")}
-        envelope = _validated(Envelope, {k: request[k] for k in Envelope.model_fields if k in request})
+        envelope = _validated(
+            Envelope, {k: request[k] for k in Envelope.model_fields if k in request}
+        )
         context = Context(self.pipeline(envelope.model), self.settings)
         _validated(route.fields, shared)
         listed = request.get("inputs") is not None
@@ -97,14 +99,16 @@ class Engine:
             attempt(index, route.run, fields, context) if isinstance(fields, Input) else fields
             for index, fields in enumerate(inputs)
         ]
-        reply = {"model": context.pipeline.label, "results": results}
+        reply: dict[str, Any] = {"model": context.pipeline.label, "results": results}
         seed = context.seed if shared.get("seed") is None else shared["seed"]
         seeds = {result["seed"] for result in results if "seed" in result}
         if seed in seeds or len(seeds) == 1:
             reply["seed"] = seed if seed in seeds else seeds.pop()
         return reply
 
-    def _listed_inputs(self, route: Route[Any], inputs: object, shared: dict[str, Any]) -> list[Any]:
+    def _listed_inputs(
+        self, route: Route[Any], inputs: object, shared: dict[str, Any]
+    ) -> list[Any]:
         if not isinstance(inputs, list):
             raise InputError("inputs: must be a list of strings or objects")
         if len(inputs) > (limit := self.settings.max_inputs):

@@ -87,7 +87,9 @@ def _units(job: Job, path: Path) -> Iterator[Unit]:
             if job.kind == "lines":
                 yield line.rstrip("\r\n")
                 continue
-            forms = [f for f in line.rstrip("\r\n").replace("\t", " ").split(" ") if not is_blank(f)]
+            forms = [
+                f for f in line.rstrip("\r\n").replace("\t", " ").split(" ") if not is_blank(f)
+            ]
             (sentence,) = document_from_words([[form.strip() for form in forms]]).sentences
             check_length(sentence, limits, f"{path}, line {number}")
             yield sentence

@@ -64,6 +64,9 @@ def _body_types(route: Route[Any]) -> tuple[Any, Any]:
         inputs=(list[str | fields] | None, None),
     )
     reply = create_model(
-        f"{name}Reply", model=(str, ...), results=(list[result | ErrorResult], ...), seed=(int, None)
+        f"{name}Reply",
+        model=(str, ...),
+        results=(list[result | ErrorResult], ...),
+        seed=(int, None),
     )
     return request, reply

@@ -42,7 +42,9 @@ class _Reader:
         limit, pipeline = self.limits.sequence_length, self.context.pipeline
         chunks = count_chunks(text or "")
         if text is None or not chunks:
-            raise InputError(f"{field} is {'missing' if text is None else 'empty'}; give a sentence")
+            raise InputError(
+                f"{field} is {'missing' if text is None else 'empty'}; give a sentence"
+            )
         too_long = InputError(f"{field} has more than {limit} words; send one short sentence")
         if chunks > limit:
             raise too_long
@@ -98,7 +100,7 @@ def syntax(fields: SyntaxInput, context: Context) -> SyntaxResult:
         sentence = reader.sentence(fields.text, "text")
         z, s = reader.savae.encode_text(sentence.forms)
         result["tokens"], result["pos"] = sentence.forms, _tags(sentence)
-    for tags, log_prob, _ in reader.savae.decode_tags(s.mean, _TAG_BEAM)[: fields.k]:
+    for tags, log_prob in reader.savae.decode_tags(s.mean, _TAG_BEAM)[: fields.k]:
         result["candidates"].append({"pos": tags, "log_prob": round(log_prob, _DIGITS)})
     if fields.latent:
         result["s"] = _vector(s)
@@ -164,13 +166,17 @@ def _generation_target(fields: GenerateInput, reader: _Reader) -> list[Slot]:
     # One tag covers ".", "?" and "!", so the example's own marks stay; as do words for which
     # the model has no other.
     return [
-        Slot(tag, word.form if word.upos == "PUNCT" or not reader.savae.lexicon.fills(tag) else None)
+        Slot(
+            tag, word.form if word.upos == "PUNCT" or not reader.savae.lexicon.fills(tag) else None
+        )
         for word in reader.sentence(fields.like, "like").words
         for tag in [fine_tag(word)]
     ]
 
 
-def _judged(candidate: Candidate, target: list[Slot], source: Sentence | None) -> GeneratedCandidate:
+def _judged(
+    candidate: Candidate, target: list[Slot], source: Sentence | None
+) -> GeneratedCandidate:
     """Without a source, there is no meaning to be unfaithful to."""
     meaning = compare_meaning(source, candidate.sentence) if source else Comparison([], [], True)
     return {
@@ -183,7 +189,9 @@ def _judged(candidate: Candidate, target: list[Slot], source: Sentence | None) -
     }
 
 
-def _why_unverified(best: GeneratedCandidate, candidates: list[Candidate], target: list[Slot]) -> str:
+def _why_unverified(
+    best: GeneratedCandidate, candidates: list[Candidate], target: list[Slot]
+) -> str:
     candidate = next(candidate for candidate in candidates if candidate.text == best["text"])
     causes = [
         f"has {best['tokens'][i]!r} as {best['pos'][i]} where the target has {target[i].tag}"

@@ -2,6 +2,11 @@ import pytest
 import torch
 from hypothesis import HealthCheck, settings
 
+from model_core.bundle.reader import ENGLISH, Bundle
+from model_core.pipeline import Pipeline
+from model_core.runtime.onnx_backend import OnnxBackend
+from tests.support import serving, train_tiny
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -17,3 +22,23 @@ torch.set_num_threads(1)
 def pytest_runtest_setup(item):
     if item.get_closest_marker("cuda") and not torch.cuda.is_available():
         pytest.skip("needs a GPU")
+
+
+@pytest.fixture(scope="session")
+def english():
+    return Pipeline(Bundle(ENGLISH), OnnxBackend())
+
+
+@pytest.fixture(scope="session")
+def client():
+    with serving() as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def tiny_bundle(tmp_path_factory):
+    """Both models, trained and exported by the real command."""
+    out = tmp_path_factory.mktemp("models") / "tiny"
+    assert train_tiny("parser", out) is None
+    assert train_tiny("savae", out) is None
+    return out

@@ -138,7 +138,9 @@ def evaluate(
             raise InputError(f"{sentences}: holds no sentences")
         pipeline.parser.parse(held_out)
         measures = (tag_recall, content_recovery, syntax_variety)
-        scores["savae"] = {k: round(v, 3) for m in measures for k, v in m(pipeline, held_out).items()}
+        scores["savae"] = {
+            k: round(v, 3) for m in measures for k, v in m(pipeline, held_out).items()
+        }
     print(json.dumps({"model": pipeline.label, **scores}, indent=2))
 
 
@@ -190,7 +192,10 @@ def _options(flags: dict[str, Any]) -> "Options":
     # Denormal gradients slow an LSTM on a CPU severalfold.
     torch.set_flush_denormal(True)
     renamed = {"language": flags["lang"], "credits": flags["credit"] or ()}
-    settled = {"device": choose_backend(flags["device"]).device, "unlabeled": flags["unlabeled"] or ()}
+    settled = {
+        "device": choose_backend(flags["device"]).device,
+        "unlabeled": flags["unlabeled"] or (),
+    }
     shared = {name: value for name, value in flags.items() if name in Options.model_fields}
     return Options(**shared | renamed | settled)
 

@@ -30,7 +30,9 @@ def read_treebank(path: Path) -> list[Sentence]:
     for sentence in sentences:
         heads = [word.head for word in sentence.words if word.head is not None]
         if len(heads) < len(sentence.words):
-            cause = "a word of this sentence has no HEAD; give sentences without trees as --unlabeled"
+            cause = (
+                "a word of this sentence has no HEAD; give sentences without trees as --unlabeled"
+            )
             raise FormatError(str(path), sentence.line, cause)
         if fault := tree_fault(heads):
             raise FormatError(str(path), sentence.line, f"this sentence is not a tree: {fault}")
@@ -45,7 +47,9 @@ def segment_lines(path: Path, segmenter: Segmenter) -> Iterator[Sentence]:
         yield from segmenter.segment(line, False, Limits()).sentences
 
 
-def split_off_dev(sentences: Sequence[Sentence], seed: int) -> tuple[list[Sentence], list[Sentence]]:
+def split_off_dev(
+    sentences: Sequence[Sentence], seed: int
+) -> tuple[list[Sentence], list[Sentence]]:
     """Return the training and dev sentences, each in their old order."""
     if len(sentences) < 2:
         raise InputError("training needs at least two sentences, or a --dev file")

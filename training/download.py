@@ -21,7 +21,9 @@ def download_treebank(name: str, release: str, out: Path, base_url: str) -> list
     """Save the CoNLL-U files, licence and README of a treebank such as `English-EWT`."""
     repository = "UD_" + name.removeprefix("UD_")
     if not re.fullmatch(r"\w+-\w+", repository, re.ASCII) or not re.fullmatch(r"\d+\.\d+", release):
-        raise InputError(f"{name} {release}: expected a name like English-EWT and a release like 2.16")
+        raise InputError(
+            f"{name} {release}: expected a name like English-EWT and a release like 2.16"
+        )
     if not base_url.startswith(("https://", "http://")):
         raise InputError(f"--base-url {base_url}: must start with https:// or http://")
     url = f"{base_url.rstrip('/')}/{repository}/archive/refs/tags/r{release}.tar.gz"

@@ -61,7 +61,9 @@ def read_recipe(options: Options, model: str, schema: type[Schema]) -> Schema:
         raise InputError(f"--recipe {options.recipe}: no such file, and not one of: {names}")
     try:
         tables = tomllib.loads("".join(read_lines(path)))
-        return schema.model_validate(tables | ({} if options.seed is None else {"seed": options.seed}))
+        return schema.model_validate(
+            tables | ({} if options.seed is None else {"seed": options.seed})
+        )
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: not TOML: {error}") from error
     except ValidationError as error:

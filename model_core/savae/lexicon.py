@@ -61,7 +61,9 @@ class Lexicon:
         choices = [self._class_choice(slot, index) for index, slot in enumerate(target)]
         readings: dict[tuple[str, ...], float] = {}
         for hypothesis in beam_search(step, [*choices, END], _RESOLUTION_BEAM):
-            readings.setdefault(tuple(self._classes[i][1] for i in hypothesis.ids), hypothesis.score)
+            readings.setdefault(
+                tuple(self._classes[i][1] for i in hypothesis.ids), hypothesis.log_prob
+            )
         return [Resolution(*reading) for reading in readings.items()][:count]
 
     def word_choices(self, target: Sequence[Slot], tags: Sequence[str]) -> list[Choice]:

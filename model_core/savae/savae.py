@@ -26,15 +26,17 @@ class Posterior(NamedTuple):
 
     def sample(self, rng: np.random.Generator, temperature: float = 1.0) -> Floats:
         noise = rng.standard_normal(len(self.mean), np.float32)
-        return self.mean + temperature * np.exp(0.5 * self.log_variance) * noise
+        return np.asarray(self.mean + temperature * np.exp(0.5 * self.log_variance) * noise)
 
 
 class Decoded(NamedTuple):
-    """Words or tags, with the decoder's log-probability and the score that ranked them."""
+    """Words or tags, with the log-probability that ranked them."""
 
     tokens: list[str]
     log_prob: float
-    score: float
+
+    def plus(self, log_prob: float) -> "Decoded":
+        return Decoded(self.tokens, self.log_prob + log_prob)
 
 
 class Savae:
@@ -60,18 +62,18 @@ class Savae:
     def decode_tags(self, s: Floats, width: int) -> list[Decoded]:
         """Search p(y | s)."""
         return [
-            Decoded([self.vocabulary.tags[i - RESERVED_IDS] for i in ids], log_prob, score)
-            for ids, log_prob, score in beam_search(self._stepper("tags", s), self._any_tags, width)
+            Decoded([self.vocabulary.tags[i - RESERVED_IDS] for i in ids], log_prob)
+            for ids, log_prob in beam_search(self._stepper("tags", s), self._any_tags, width)
         ]
 
     def decode_text(self, z: Floats, s: Floats, width: int, structures: int = 1) -> list[Decoded]:
         """Search p(y | s) p(x | z, s): the best tag sequences first, then words that bear them."""
         found = [
-            decoded._replace(score=decoded.score + log_prob)
-            for tags, log_prob, _ in self.decode_tags(s, max(width, structures))[:structures]
+            decoded.plus(log_prob)
+            for tags, log_prob in self.decode_tags(s, max(width, structures))[:structures]
             for decoded in self.decode_to_target(z, s, list(map(Slot, tags)), tags, width)
         ]
-        return sorted(found, key=lambda decoded: -decoded.score)
+        return sorted(found, key=lambda decoded: -decoded.log_prob)
 
     def decode_to_target(
         self, z: Floats, s: Floats, target: Sequence[Slot], tags: Sequence[str], width: int
@@ -89,11 +91,10 @@ class Savae:
         outputs = self._network.run(function, np.array([ids], np.int64))
         return [self._network.to_numpy(output)[0] for output in outputs]
 
-    def _without_repeats(self, alive: Sequence[Hypothesis], log_probs: Floats) -> Floats:
-        first_penalized, scores = self.vocabulary.first_word_id + _RECURRING_WORDS, log_probs.copy()
+    def _without_repeats(self, alive: Sequence[Hypothesis], log_probs: Floats) -> None:
+        first_penalized = self.vocabulary.first_word_id + _RECURRING_WORDS
         for row, hypothesis in enumerate(alive):
-            scores[row, [i for i in hypothesis.ids if i >= first_penalized]] -= _REPEAT_PENALTY
-        return scores
+            log_probs[row, [i for i in hypothesis.ids if i >= first_penalized]] -= _REPEAT_PENALTY
 
     def _stepper(self, decoder: str, latent: Floats) -> Step:
         latents = latent[None].astype(np.float32)
@@ -111,4 +112,4 @@ class Savae:
         words, first = self.vocabulary.words, self.vocabulary.first_word_id
         pairs = zip(target, hypothesis.ids, strict=True)
         tokens = [slot.word or words[word_id - first] for slot, word_id in pairs]
-        return Decoded(capitalized(tokens), hypothesis.log_prob, hypothesis.score)
+        return Decoded(capitalized(tokens), hypothesis.log_prob)

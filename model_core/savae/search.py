@@ -15,7 +15,7 @@ Step = Callable[[Integers, Integers], Floats]
 
 
 class Choice(NamedTuple):
-    """The tokens allowed at a position, each with a bonus (at most 0) that only the search sees."""
+    """The tokens allowed at a position, each with a log-probability of its own as a bonus."""
 
     ids: Integers
     bonus: NDArray[np.floating]
@@ -29,11 +29,10 @@ END = Choice.among([BOUNDARY])
 
 
 class Hypothesis(NamedTuple):
-    """`log_prob` is the model's alone; `score` adds bonuses and penalties."""
+    """`log_prob` includes the choices' bonuses."""
 
     ids: tuple[int, ...]
     log_prob: float
-    score: float
 
 
 def any_length(ids: Sequence[int], longest: int) -> list[Choice]:
@@ -45,36 +44,37 @@ def beam_search(
     step: Step,
     choices: Sequence[Choice],
     width: int,
-    adjust: Callable[[Sequence[Hypothesis], Floats], Floats] | None = None,
+    adjust: Callable[[Sequence[Hypothesis], Floats], None] | None = None,
 ) -> list[Hypothesis]:
     """Return up to `width` sequences that end in BOUNDARY, best first, without that token.
 
-    `adjust` may change the log-probabilities [K, V] that the hypotheses are ranked by.
+    `adjust` may lower the hypotheses' next log-probabilities [K, V] in place.
     """
-    alive = [Hypothesis((), 0.0, 0.0)]
+    alive = [Hypothesis((), 0.0)]
     finished: list[Hypothesis] = []
     parents = [0]
     for choice in choices:
         last = [hypothesis.ids[-1] if hypothesis.ids else BOUNDARY for hypothesis in alive]
         log_probs = step(np.array(last, np.int64), np.array(parents, np.int64))
-        ranked = adjust(alive, log_probs) if adjust else log_probs
-        so_far = np.array([hypothesis.score for hypothesis in alive], np.float32)
-        scores = (ranked[:, choice.ids] + choice.bonus + so_far[:, None]).ravel()
+        if adjust:
+            adjust(alive, log_probs)
+        so_far = np.array([hypothesis.log_prob for hypothesis in alive], np.float32)
+        scores = (log_probs[:, choice.ids] + choice.bonus + so_far[:, None]).ravel()
         # At most `width` of the best can end here, so twice as many refill the beam.
         count = min(2 * width, len(scores))
         best = np.argpartition(-scores, count - 1)[:count]
         extended, parents = [], []
         for cell in best[np.lexsort((best, -scores[best]))].tolist():
             row, token = cell // len(choice.ids), int(choice.ids[cell % len(choice.ids)])
-            ids, log_prob = alive[row].ids, alive[row].log_prob + float(log_probs[row, token])
+            ids, log_prob = alive[row].ids, float(scores[cell])
             if token == BOUNDARY:
-                finished.append(Hypothesis(ids, log_prob, float(scores[cell])))
+                finished.append(Hypothesis(ids, log_prob))
                 continue
-            extended.append(Hypothesis((*ids, token), log_prob, float(scores[cell])))
+            extended.append(Hypothesis((*ids, token), log_prob))
             parents.append(row)
             if len(extended) == width:
                 break
-        alive, finished = extended, sorted(finished, key=lambda h: -h.score)[:width]
-        if not alive or (len(finished) == width and finished[-1].score >= alive[0].score):
+        alive, finished = extended, sorted(finished, key=lambda h: -h.log_prob)[:width]
+        if not alive or (len(finished) == width and finished[-1].log_prob >= alive[0].log_prob):
             break
     return finished

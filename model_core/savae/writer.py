@@ -21,7 +21,7 @@ _RESOLUTIONS, _SPARE_CANDIDATES = 3, 7
 
 
 class Candidate(NamedTuple):
-    """`sentence` holds the tokens as the parser reads them; `log_prob` is log p(x | z, s)."""
+    """`sentence` holds the tokens as the parser reads them."""
 
     text: str
     sentence: Sentence
@@ -66,10 +66,12 @@ class Writer:
         found = (self._savae.decode_text(z, s, _BEAM, _STRUCTURES)[0] for z, s in points)
         return [self._finish(decoded) for decoded in found]
 
-    def generate(self, contents: Sequence[Floats], target: Sequence[Slot], n: int) -> list[Candidate]:
+    def generate(
+        self, contents: Sequence[Floats], target: Sequence[Slot], n: int
+    ) -> list[Candidate]:
         """Write to the target from each z, and return candidates, those that fit it first.
 
-        One z gives the `n` best of its beam and some spares; several give one sentence each.
+        One z gives the `n` best of its beam; several give one sentence each.
         """
         readings = self._savae.lexicon.resolve(target, _RESOLUTIONS)
         syntaxes = [self._savae.encode_tags(reading.tags).mean for reading in readings]
@@ -77,13 +79,15 @@ class Writer:
         width, candidates = wanted + _SPARE_CANDIDATES, []
         for z in contents:
             found = [
-                decoded._replace(score=decoded.score + reading.log_prob)
+                decoded.plus(reading.log_prob - readings[0].log_prob)
                 for reading, s in zip(readings, syntaxes, strict=True)
                 for decoded in self._savae.decode_to_target(z, s, target, reading.tags, width)
             ]
             candidates += self._best_fitting(self._distinct(found)[:width], target, wanted)
-        ranked = sorted(candidates, key=lambda candidate: len(candidate.misfits(target)))
-        return list({candidate.text: candidate for candidate in ranked}.values())
+        by_text: dict[str, Candidate] = {}
+        for candidate in sorted(candidates, key=lambda c: (len(c.misfits(target)), -c.log_prob)):
+            by_text.setdefault(candidate.text, candidate)
+        return list(by_text.values())
 
     def _best_fitting(
         self, found: Iterable[Decoded], target: Sequence[Slot], count: int
@@ -100,7 +104,7 @@ class Writer:
     def _distinct(self, found: Iterable[Decoded]) -> list[Decoded]:
         """Best first."""
         by_text: dict[str, Decoded] = {}
-        for decoded in sorted(found, key=lambda decoded: -decoded.score):
+        for decoded in sorted(found, key=lambda decoded: -decoded.log_prob):
             by_text.setdefault(self._savae.join(decoded.tokens), decoded)
         return list(by_text.values())
 

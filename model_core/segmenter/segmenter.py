@@ -90,7 +90,9 @@ class Segmenter:
         windows = []
         for start in range(0, len(features), _WINDOW):
             left = max(0, start - _CONTEXT)
-            (scores,) = self._network.run("score", features[None, left : start + _WINDOW + _CONTEXT])
+            (scores,) = self._network.run(
+                "score", features[None, left : start + _WINDOW + _CONTEXT]
+            )
             windows.append(self._network.to_numpy(scores)[0, start - left :][:_WINDOW])
         scores = np.concatenate(windows)  # [T, cuts]
         # No token runs over whitespace, and no sentence over a blank line.

@@ -68,10 +68,12 @@ def describe_layout(document: Document, first_id: int = 1, new_paragraph: bool =
     """Record the text and its spacing in CoNLL-U's comments and MISC column."""
     text = document.text
     following = [*(sentence.start for sentence in document.sentences[1:]), len(text)]
-    for index, (sentence, next_start) in enumerate(zip(document.sentences, following, strict=False)):
+    for index, (sentence, next_start) in enumerate(
+        zip(document.sentences, following, strict=False)
+    ):
         tokens = [token for token, _ in sentence.tokens()]
         starts = [*(token.start for token in tokens[1:]), next_start]
-        line = []
+        line: list[str] = []
         for token, start in zip(tokens, starts, strict=True):
             if token.form != token.form.strip() or set(token.form) & set("\t\r\n"):
                 raise InputError(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
+from itertools import pairwise
 from typing import NamedTuple
 
 from model_core.errors import InputError
@@ -56,7 +57,7 @@ def read_pos(pos: str | Sequence[str], tags: Collection[str], longest: int) -> l
         if item == '"':
             item = "``" if items[:index].count('"') % 2 == 0 else "''"
         slots.append(_slot(item, index, spellings))
-    for index, (slot, following) in enumerate(zip(slots, slots[1:], strict=False)):
+    for index, (slot, following) in enumerate(pairwise(slots)):
         # The Penn Treebank tags every "to" TO, where UD English tags the preposition IN.
         if slot.tag == "TO" and following.tag in _NOUN_PHRASE_OPENERS and "IN" in tags:
             slots[index] = Slot("IN", slot.word or "to")

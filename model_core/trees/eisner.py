@@ -6,9 +6,10 @@ all lanes, then lie side by side, and each recurrence is one long loop that comp
 """
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 from numpy.typing import ArrayLike
 
+from model_core.trees.compiling import compiled, inlined
 from model_core.trees.scores import LARGEST_DECODED_SCORE, Floats, Integers, checked_lengths
 
 # A complete span is a head with all its dependents on one side; an arc span ends in an arc
@@ -23,11 +24,11 @@ def best_projective_trees(scores: Floats, lengths: ArrayLike) -> Integers:
     counts = checked_lengths(scores, lengths)
     heads = np.zeros(scores.shape[:2], np.int64)
     longest_first = np.argsort(-counts, kind="stable")
-    _decode(np.require(scores, np.float32, "CW"), counts, longest_first, heads)
+    _decode(np.require(scores, np.float32, ["C", "W"]), counts, longest_first, heads)
     return heads
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _decode(scores: Floats, lengths: Integers, longest_first: Integers, heads: Integers) -> None:
     done = 0
     while done < len(lengths):
@@ -40,13 +41,13 @@ def _decode(scores: Floats, lengths: Integers, longest_first: Integers, heads: I
         done += len(group)
 
 
-@njit(inline="always")
+@inlined
 def _finite(score: np.float32) -> np.float32:
     limit = np.float32(LARGEST_DECODED_SCORE)
     return min(score, limit) if score > -limit else -limit
 
 
-@njit(inline="always")
+@inlined
 def _maximize(best: Floats, cells: Floats, left: int, right: int, count: int) -> None:
     """best[i] = max(best[i], cells[left + i] + cells[right + i]) for i < count."""
     # Unsigned indices spare Numba's check for negative ones, which would prevent SIMD.
@@ -55,14 +56,14 @@ def _maximize(best: Floats, cells: Floats, left: int, right: int, count: int) ->
         best[i] = joined if joined > best[i] else best[i]
 
 
-@njit(inline="always")
+@inlined
 def _store(cells: Floats, offset: int, best: Floats, count: int) -> None:
     for i in range(uint64(count)):
         cells[uint64(offset) + i] = best[i]
         best[i] = -np.inf
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _fill(chart: Floats, scores: Floats, group: Integers) -> None:
     _, size, _, lanes = chart.shape
     cells, row = chart.reshape(-1), size * lanes
@@ -99,7 +100,7 @@ def _fill(chart: Floats, scores: Floats, group: Integers) -> None:
         _store(cells, left + width * row, best, count)
 
 
-@njit(inline="always")
+@inlined
 def parts_of(kind: int) -> tuple[int, int, int, int]:
     """Return how a span of `kind` splits: (first kind, second kind, least first width, gap).
 
@@ -113,7 +114,7 @@ def parts_of(kind: int) -> tuple[int, int, int, int]:
     return COMPLETE_RIGHT, COMPLETE_LEFT, 0, 1
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _backtrace(chart: Floats, lane: int, scores: Floats, length: int, heads: Integers) -> None:
     """Find the best splits again, which costs O(n²) and keeps argmax out of the O(n³) loops."""
     root, best = 0, -np.inf

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
+from model_core.trees.compiling import compiled
 from model_core.trees.eisner import ARC_LEFT, ARC_RIGHT, COMPLETE_LEFT, COMPLETE_RIGHT, parts_of
 from model_core.trees.scores import LARGEST_SUMMED_SCORE, Floats, bounded, checked_lengths
 
@@ -30,7 +30,7 @@ def _over_batch(
     return log_partitions, marginals.clip(0, 1, out=marginals)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _softmax(terms: Floats, count: int) -> float:
     """Turn `terms[:count]` into probabilities, and return their log-sum-exp."""
     peak, total = -np.inf, 0.0
@@ -44,7 +44,7 @@ def _softmax(terms: Floats, count: int) -> float:
     return float(peak + np.log(total))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _splits(chart: Floats, kind: int, width: int, start: int, shares: Floats) -> float:
     """Return the log-sum over a span's splits, and leave each split's share in `shares`."""
     first, second, least, gap = parts_of(kind)
@@ -53,7 +53,7 @@ def _splits(chart: Floats, kind: int, width: int, start: int, shares: Floats) ->
     return _softmax(shares, width)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _inside_outside(scores: Floats, length: int, marginals: Floats) -> float:
     """Eisner's recurrences with log-sum for max, then each span's mass handed to its parts."""
     chart = np.zeros((4, length, length))  # [kind, width, start]
@@ -91,7 +91,7 @@ def _inside_outside(scores: Floats, length: int, marginals: Floats) -> float:
     return log_partition
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _matrix_tree(scores: Floats, length: int, marginals: Floats) -> float:
     """The determinant of the matrix-tree theorem, and its gradient.
 

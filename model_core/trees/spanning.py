@@ -1,9 +1,9 @@
 """The best tree of any shape: Chu-Liu-Edmonds with one root, in O(n²) (Tarjan 1977)."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
+from model_core.trees.compiling import compiled
 from model_core.trees.scores import (
     LARGEST_DECODED_SCORE,
     Floats,
@@ -23,7 +23,7 @@ def best_spanning_trees(scores: Floats, lengths: ArrayLike) -> Integers:
     return heads
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _contract_and_expand(scores: Floats, length: int, heads: Integers) -> None:
     """Contract cycles until one node is left. Only that node takes an arc from the root."""
     size, nodes = length + 1, 2 * length

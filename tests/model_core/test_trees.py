@@ -114,7 +114,9 @@ def test_marginals_match_enumeration(marginalize, projective, batch):
         weights = totals(scores[row], trees)
         log_partition = np.logaddexp.reduce(weights)
         expected = np.zeros(scores.shape[1:])
-        np.add.at(expected, (np.arange(1, length + 1), trees), np.exp(weights - log_partition)[:, None])
+        np.add.at(
+            expected, (np.arange(1, length + 1), trees), np.exp(weights - log_partition)[:, None]
+        )
         assert log_partitions[row] == pytest.approx(log_partition, rel=1e-9, abs=1e-9)
         np.testing.assert_allclose(marginals[row], expected, atol=1e-5)
 
@@ -148,7 +150,9 @@ def test_tree_counts_match_the_closed_formulas(length):
     zeros = np.zeros((1, length + 1, length + 1))
     projective = comb(3 * length - 2, length - 1) / length
     assert np.exp(projective_marginals(zeros, [length])[0][0]) == pytest.approx(projective)
-    assert np.exp(spanning_marginals(zeros, [length])[0][0]) == pytest.approx(length ** (length - 1))
+    assert np.exp(spanning_marginals(zeros, [length])[0][0]) == pytest.approx(
+        length ** (length - 1)
+    )
 
 
 def test_numba_and_torch_agree_on_a_large_mixed_batch():

@@ -29,7 +29,16 @@ from training.parser.segmenter_task import SegmenterTask
 from training.parser.task import ParserTask, build_vocabulary
 from training.parser.tokenizer_rules import learn_tokenizer_rules
 from training.parser.vectors import read_vectors
-from training.run import Options, Plan, Run, bundle_language, bundle_name, digest_of, provenance, read_recipe
+from training.run import (
+    Options,
+    Plan,
+    Run,
+    bundle_language,
+    bundle_name,
+    digest_of,
+    provenance,
+    read_recipe,
+)
 
 # Past this share of crossing arcs, a projective decoder loses more than it gains.
 _CROSSING_SHARE_FOR_MST = 0.01
@@ -42,14 +51,17 @@ def train_parser(options: Options, vectors: Path | None) -> None:
     bundle = existing_bundle(options.out)
     treebanks = {path: read_treebank(path) for path in options.train}
     train = [sentence for treebank in treebanks.values() for sentence in treebank]
-    train, dev = (train, read_treebank(options.dev)) if options.dev else split_off_dev(train, recipe.seed)
+    train, dev = (
+        (train, read_treebank(options.dev)) if options.dev else split_off_dev(train, recipe.seed)
+    )
     vector_words, matrix = read_vectors(vectors, recipe.data.max_vectors) if vectors else ([], None)
     recipe = _fitted(recipe, train, 0 if matrix is None else matrix.shape[1])
     language = bundle_language(options, bundle)
     counts = {path: len(treebank) for path, treebank in treebanks.items()}
     plan = Plan(
         recipe=recipe.model_dump(mode="json"),
-        data_digest=language + digest_of([*options.train, options.dev, *options.unlabeled, vectors]),
+        data_digest=language
+        + digest_of([*options.train, options.dev, *options.unlabeled, vectors]),
         name=bundle_name(options, bundle),
         language=language,
         provenance=provenance(options, counts),
@@ -82,7 +94,10 @@ def export_parser(run: Run, out: Path, name: str | None = None) -> None:
     plan, vocabulary = run.plan, run.load("vocabulary", ParserVocabulary)
     recipe = ParserRecipe.model_validate(plan.recipe)
     assert recipe.decoder != "auto"
-    parser, segmenter = ParserNetwork(recipe.network, vocabulary), SegmenterNetwork(recipe.segmenter)
+    parser, segmenter = (
+        ParserNetwork(recipe.network, vocabulary),
+        SegmenterNetwork(recipe.segmenter),
+    )
     scores = run.restore("parser", parser) | run.restore("segmenter", segmenter)
     entry = ParserEntry(
         config=recipe.network,

@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 
 from model_core.parser.lemmatizer import LONGEST_ENDING, Edit, Lemmatizer, lemma_class
 from model_core.text.document import BLANK, Sentence, Word
@@ -37,7 +38,7 @@ def _edits_by_ending(words: Sequence[Word]) -> dict[str, Edit]:
     lowered = 2 * sum(word.lemma == word.lemma.lower() for word in cased) >= len(cased)
     votes: dict[str, Counter[Edit]] = defaultdict(Counter)
     for form, lemma in sorted({(word.form.lower(), word.lemma.lower()) for word in words}):
-        stem = len(commonprefix([form, lemma]))
+        stem = sum(takewhile(bool, map(eq, form, lemma)))
         edit = (lowered, len(form) - stem, lemma[stem:])
         for size in range(edit[1], min(LONGEST_ENDING, len(form)) + 1):
             votes[form[len(form) - size :]][edit] += 1

@@ -68,7 +68,7 @@ class SegmenterTask(Task[Window]):
             if rng.random() < _RESHUFFLE_RATE:
                 paragraph = rng.sample(sentences, len(paragraph))
             encoded.append(self._encode(paragraph, rng.random() < _LOWERCASE_RATE))
-        columns = (torch.cat(column).split(_WINDOW) for column in zip(*encoded, strict=True))
+        columns = (torch.split(torch.cat(column), _WINDOW) for column in zip(*encoded, strict=True))
         windows = (Window(*parts) for parts in zip(*columns, strict=True))
         return batches_by_length(((len(w.cuts), w) for w in windows), self.schedule, rng)
 

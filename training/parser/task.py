@@ -171,7 +171,12 @@ class ParserTask(Task[ParserExample]):
             hidden = torch.rand(words.shape) < self.hiding_rates[words]
             features[..., WORD_COLUMN] = words.masked_fill(hidden, UNKNOWN)
         _, tags, analyses, heads, relations, _ = zip(*examples, strict=True)
-        tensors = features, torch.tensor(tags), words, *map(torch.tensor, (analyses, heads, relations))
+        tensors = (
+            features,
+            torch.tensor(tags),
+            words,
+            *map(torch.tensor, (analyses, heads, relations)),
+        )
         return ParserBatch(*(tensor.to(self.device) for tensor in tensors))
 
 

@@ -25,7 +25,7 @@ def learn_tokenizer_rules(sentences: Sequence[Sentence], language: str) -> Token
     except ImportError:
         defaults = spacy.util.get_lang_class("xx").Defaults
     special_cases = {
-        chunk: tuple(str(part[ORTH]) for part in parts)  # type: ignore[index]
+        chunk: tuple(str(part[ORTH]) for part in parts)
         for chunk, parts in defaults.tokenizer_exceptions.items()
         if chunk == normalize(chunk) and not chunk.isspace()
     }

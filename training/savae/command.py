@@ -71,7 +71,9 @@ def train_savae(options: Options, parser: Path | None) -> None:
         run.save("vocabulary", build_vocabulary(train, raw, recipe.data))
     vocabulary = run.load("vocabulary", SavaeVocabulary)
     torch.manual_seed(recipe.seed)
-    task = SavaeTask(recipe, SavaeNetwork(recipe.network, vocabulary), vocabulary, (train, dev, raw))
+    task = SavaeTask(
+        recipe, SavaeNetwork(recipe.network, vocabulary), vocabulary, (train, dev, raw)
+    )
     task.module.to(options.device)
     del tagged, untagged, train, raw  # the task holds their ids, in a tenth of the memory
     Trainer(task, run.checkpoint("savae"), recipe.seed, options.max_minutes).run()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from model_core.bundle.reader import Bundle
 from model_core.errors import FormatError, InputError
+from model_core.limits import Limits
 from model_core.parser.parser import Parser
 from model_core.pipeline import Pipeline
 from model_core.runtime.onnx_backend import OnnxBackend
@@ -17,7 +18,6 @@ from model_core.text.conllu import read_conllu, write_conllu
 from model_core.text.document import BLANK, Document, Sentence
 from model_core.text.files import read_lines, replacing
 from model_core.text.layout import describe_layout, lay_out
-from model_core.limits import Limits
 from training.console import console, progress_bar
 from training.corpora import is_conllu, segment_lines
 from training.run import digest_of
@@ -75,7 +75,9 @@ class CorpusReader:
             total = sum(1 for _ in read_lines(path))
             lines = iter(bar.track(read_lines(path), total, description="tagging"))
             while chunk := list(islice(lines, _LINES_AT_ONCE)):
-                documents = [self._segmenter.segment(line.strip(), False, Limits()) for line in chunk]
+                documents = [
+                    self._segmenter.segment(line.strip(), False, Limits()) for line in chunk
+                ]
                 self._parser.parse([s for document in documents for s in document.sentences])
                 yield from documents
 

@@ -38,7 +38,9 @@ def content_recovery(pipeline: Pipeline, sentences: Sequence[Sentence]) -> dict[
         total += wanted.total()
         for name, content in (("own", z), ("other", posteriors[(index + 1) % len(sentences)][0])):
             forms = writer.reconstruct(content, s, "none", 1, rng)[0].sentence.forms
-            recovered[f"content_words_{name}_z"] += (wanted & Counter(map(str.lower, forms))).total()
+            recovered[f"content_words_{name}_z"] += (
+                wanted & Counter(map(str.lower, forms))
+            ).total()
     return {name: count / max(1, total) for name, count in recovered.items()}
 
 

@@ -90,7 +90,11 @@ class SavaeObjective(nn.Module):
         A uniform sample of the other words stands for all of them, which keeps the estimate of
         the normaliser unbiased.
         """
-        keys, bias, count = self.network.word_keys, self.network.word_bias, self.config.sampled_words
+        keys, bias, count = (
+            self.network.word_keys,
+            self.network.word_bias,
+            self.config.sampled_words,
+        )
         if not self.training or not count:
             return keys, bias, targets
         is_kept = torch.arange(len(bias), device=targets.device) < count

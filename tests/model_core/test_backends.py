@@ -1,0 +1,58 @@
+"""ONNX Runtime against torch, on the shipped weights."""
+
+import random
+
+import numpy as np
+import pytest
+
+from model_core.bundle.reader import ENGLISH, Bundle
+from model_core.pipeline import Pipeline
+from model_core.runtime.torch_backend import TorchBackend
+from tests.support import gold_sentences, gold_texts
+
+LEAST_AGREEMENT = 0.995
+
+
+@pytest.fixture(scope="module", params=["cpu", pytest.param("cuda", marks=pytest.mark.cuda)])
+def in_torch(request):
+    return Pipeline(Bundle(ENGLISH), TorchBackend(request.param))
+
+
+def varied_sentences(count):
+    """Real sentences, joined and with a few words swapped, which brings scores close to ties."""
+    rng, sentences = random.Random(0), [sentence.forms for sentence in gold_sentences()]
+    words = [form for forms in sentences for form in forms]
+    joined = (
+        [form for forms in rng.sample(sentences, rng.choice([1, 1, 2, 5])) for form in forms]
+        for _ in range(count)
+    )
+    return [[rng.choice(words) if rng.random() < 0.15 else f for f in forms] for forms in joined]
+
+
+def test_words_tags_and_heads_agree(english, in_torch):
+    text = "\n\n".join([" ".join(gold_texts()), *map(" ".join, varied_sentences(100))])
+    ours, theirs = (
+        {(w.start, w.end): w for s in pipeline.parse_text(text).sentences for w in s.words}
+        for pipeline in (english, in_torch)
+    )
+    assert len(ours) > 1500
+    for column in ("upos", "xpos", "head", "deprel"):
+        same = [
+            getattr(w, column) == getattr(theirs.get(at), column, None) for at, w in ours.items()
+        ]
+        assert np.mean(same) >= LEAST_AGREEMENT, column
+
+
+def test_greedy_tokens_agree(english, in_torch):
+    def greedy(pipeline, forms):
+        z, s = pipeline.savae.encode_text(forms)
+        tags = pipeline.savae.decode_tags(s.mean, 1)[0].tokens
+        from_tags = pipeline.savae.encode_tags(tags)
+        return [*tags, *pipeline.savae.decode_text(z.mean, from_tags.mean, 1)[0].tokens]
+
+    same = total = 0
+    for forms in varied_sentences(80):
+        ours, theirs = greedy(english, forms[:12]), greedy(in_torch, forms[:12])
+        same += sum(a == b for a, b in zip(ours, theirs, strict=False))
+        total += max(len(ours), len(theirs))
+    assert same / total >= LEAST_AGREEMENT

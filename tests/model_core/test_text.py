@@ -1,0 +1,132 @@
+"""CoNLL-U, files, POS sequences, spacing and the comparison of meaning."""
+
+import bz2
+import gzip
+import lzma
+
+import pytest
+
+from model_core.errors import FormatError, InputError
+from model_core.savae.spacing import capitalized, join_tokens
+from model_core.text.conllu import read_conllu, write_conllu
+from model_core.text.files import read_lines
+from model_core.text.layout import lay_out
+from model_core.text.meaning import compare_meaning
+from model_core.text.pos_sequence import read_pos
+from model_core.text.tagset import PENN, UNIVERSAL
+from tests.support import TREEBANK, gold_sentences, gold_texts
+
+ROW = "{}\tword\t_\t_\t_\t_\t{}\t_\t_\t_"
+
+
+def test_conllu_is_written_as_it_was_read():
+    assert "".join(map(write_conllu, gold_sentences())) == TREEBANK.read_text(encoding="utf-8")
+
+
+def test_spacing_is_rebuilt_without_text_comments():
+    sentences = gold_sentences()
+    for sentence in sentences:
+        sentence.comments = []
+    assert lay_out(sentences).text == " ".join(gold_texts())
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ([(1, 0), (3, 1)], "line 2: expected ID 2"),
+        ([("one", 0)], "line 1: ID 'one'"),
+        ([(1, "-1")], "line 1: HEAD '-1'"),
+        ([(1, 0), (2, 7)], "line 1: word 2 has HEAD 7"),
+        ([("1-3", "_"), (1, 0), (2, 1)], "line 1: a range runs past"),
+        ([("1-1", "_"), (1, 0)], "line 1: range 1-1"),
+        ([(1, 0), ("2.1", "_")], "line 2: empty node 2.1"),
+        ([(1, "")], "line 1: HEAD is empty"),
+    ],
+)
+def test_malformed_conllu_is_named_by_line(rows, cause):
+    with pytest.raises(FormatError, match=f"^file, {cause}"):
+        list(read_conllu([ROW.format(*row) for row in rows], "file"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("suffix", "pack"),
+    [("txt", bytes), ("gz", gzip.compress), ("xz", lzma.compress), ("bz2", bz2.compress)],
+)
+def test_files_are_read_as_people_save_them(tmp_path, encoding, suffix, pack):
+    path = tmp_path / f"file.{suffix}"
+    path.write_bytes(pack("café\r\nlast".encode(encoding)))
+    assert list(read_lines(path)) == ["café\r\n", "last"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("latin.txt", "fine\ncafé".encode("latin-1"), "latin.txt, line 2: not UTF-8"),
+        ("cut.gz", gzip.compress(b"text " * 99, mtime=0)[:20], "cut.gz: cannot be read"),
+    ],
+)
+def test_unreadable_files_are_named(tmp_path, name, content, cause):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=cause):
+        list(read_lines(tmp_path / name))
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("dt Nn vbd .", "DT NN VBD ."),
+        ("DT,NN,VBD", "DT NN VBD"),
+        ("DT, NN, VBD,", "DT NN VBD"),
+        ("UH , PRP", "UH , PRP"),
+        ("UH, ,, PRP", "UH , PRP"),
+        ("UH,,,PRP", "UH , PRP"),
+        (["uh", ",", " prp$ "], "UH , PRP$"),
+        ("det _ VBZ ?", "DET _ VBZ ?/."),
+        ("( NN ) !", "-LRB- NN -RRB- !/."),
+        ('" NN " -lrb-', "`` NN '' -LRB-"),
+        ("by/in ,/, 1,000/CD and/or/CC //SYM", "by/IN ,/, 1,000/CD and/or/CC //SYM"),
+        ("VB TO DT NN TO VB", "VB to/IN DT NN TO VB"),
+    ],
+)
+def test_pos_is_read_as_people_type_it(typed, meant):
+    slots = read_pos(typed, PENN.keys() | UNIVERSAL.keys(), 64)
+    assert " ".join(f"{word}/{tag}" if word else tag for tag, word in slots) == meant
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [("", "pos is empty"), ("DT VERBS", "position 2.* are VERB"), ("by/", "'by/' at position 1")],
+)
+def test_a_bad_pos_names_its_position(typed, cause):
+    with pytest.raises(InputError, match=cause):
+        read_pos(typed, PENN.keys() | UNIVERSAL.keys(), 64)
+
+
+@pytest.mark.parametrize(
+    ("tokens", "text"),
+    [
+        ('" i do n\'t know , " she said .', '"I don\'t know," she said.'),
+        ("the boys ' well - known ( $ 5 ) toy", "The boys' well-known ($5) toy"),
+        ("iPhones are ' smart ' .", "iPhones are 'smart'."),
+    ],
+)
+def test_tokens_are_joined_as_people_type(tokens, text):
+    before, after = {"n't", ",", ".", "-", ")"}, {"-", "(", "$"}
+    assert join_tokens(capitalized(tokens.split()), before, after) == text
+
+
+@pytest.mark.parametrize(
+    ("other", "added", "dropped", "faithful"),
+    [
+        ("A man sends the letter to the woman.", [], [], True),
+        ("The woman sent a letter to the man.", [], [], False),
+        ("The man sent a letter from the woman.", ["from"], ["to"], False),
+        ("The man did not send a letter to the woman.", ["not"], [], False),
+        ("The man might send a letter.", ["might"], ["to", "woman"], False),
+    ],
+)
+def test_meaning_is_compared_by_words_and_roles(english, other, added, dropped, faithful):
+    texts = "The man sent a letter to the woman.", other
+    source, candidate = (english.parse_text(text).sentences[0] for text in texts)
+    assert compare_meaning(source, candidate) == (added, dropped, faithful)

@@ -1,0 +1,72 @@
+"""Paths and helpers that several test modules use."""
+
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+from unittest.mock import patch
+
+from fastapi.testclient import TestClient
+
+from model_core.runtime.onnx_backend import OnnxBackend
+from model_core.text.conllu import read_conllu
+from model_core.text.files import read_lines
+from service.app import create_app
+from service.engine import Engine, open_bundles
+from service.settings import Settings
+from training import cli
+
+FIXTURES = Path(__file__).parent / "fixtures"
+TREEBANK = FIXTURES / "sentences.conllu"
+PARSER_RECIPE, SAVAE_RECIPE = FIXTURES / "tiny-parser.toml", FIXTURES / "tiny-savae.toml"
+SYNTAGMA = str(Path(sys.executable).with_name("syntagma"))
+
+
+def gold_sentences():
+    return list(read_conllu(read_lines(TREEBANK), str(TREEBANK)))
+
+
+def gold_texts():
+    lines = TREEBANK.read_text(encoding="utf-8").splitlines()
+    return [line.removeprefix("# text = ") for line in lines if line.startswith("# text")]
+
+
+def train(*arguments):
+    """Run `syntagma-train` in this process. Return its error message, or None."""
+    with patch.object(sys, "argv", ["syntagma-train", *map(str, arguments)]):
+        try:
+            cli.main()
+        except SystemExit as stop:
+            return stop.code or None
+    return None
+
+
+def train_tiny(model, out, *flags):
+    recipe = PARSER_RECIPE if model == "parser" else SAVAE_RECIPE
+    data = ("--train", TREEBANK, "--dev", TREEBANK, "--lang", "en")
+    return train(model, *data, "--recipe", recipe, "--out", out, "--device", "cpu", *flags)
+
+
+@contextmanager
+def serving(**settings):
+    settings = Settings(**settings)
+    with TestClient(create_app(Engine(settings, open_bundles(settings), OnnxBackend()))) as client:
+        yield client
+
+
+def results(client, path, **request):
+    response = client.post(path, json=request)
+    assert response.status_code == 200, response.text
+    return response.json()["results"]
+
+
+def result(client, path, **request):
+    (only,) = results(client, path, **request)
+    return only
+
+
+def problem(response, status):
+    """Check an RFC 9457 reply, and return its detail."""
+    assert response.status_code == status, response.text
+    assert response.headers["content-type"] == "application/problem+json"
+    assert response.json()["status"] == status
+    return response.json()["detail"]
