@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
+import torch
 from fastapi.testclient import TestClient
 
 from model_core.runtime.onnx_backend import OnnxBackend
@@ -37,6 +38,8 @@ def train(*arguments):
             cli.main()
         except SystemExit as stop:
             return stop.code or None
+        finally:
+            torch.set_flush_denormal(False)  # the command sets it for the whole process
     return None
 
 

@@ -175,6 +175,21 @@ def select(
         print(f"{out / part}.txt: {len(lines)} sentences")
 
 
+@app.command()
+def vectors(
+    sources: Annotated[list[Path], Argument(help="Text files, one sentence a line.")],
+    out: Annotated[Path, Option(help="The file to write, for `parser --vectors`.")],
+    words: Annotated[int, Option(min=1, help="How many of the commonest words.")] = 40_000,
+    size: Annotated[int, Option(min=2, max=1000, help="Dimensions.")] = 80,
+) -> None:
+    """Learn word vectors from raw text."""
+    _require_torch()
+    from training.word_vectors import write_word_vectors
+
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_word_vectors(sources, out, words, size)
+
+
 def _require_torch() -> None:
     if not all(map(find_spec, ("torch", "onnx", "udtools"))):
         raise DeviceError("this command needs the train extra; run `make install` in a clone")

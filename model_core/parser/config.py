@@ -26,8 +26,10 @@ class ParserConfig(Config):
     words: StreamConfig
     tags: StreamConfig | None = None
     tag_column: Literal["upos", "xpos"] = "upos"
-    # External embeddings. Training fills this in when it is given some.
+    # External embeddings have a stream of their own, as in the paper, or else join the words'
+    # embeddings with this many dimensions. Training sets both from the vectors that it is given.
     vectors: StreamConfig | None = None
+    vectors_beside_words: NonNegativeInt = 0
     # Hashed affixes and shapes beside each word's embedding; 0 leaves them out.
     spelling_embedding: NonNegativeInt = 0
     spelling_buckets: PositiveInt = 16384

@@ -101,12 +101,13 @@ class ParserNetwork(nn.Module):
         if config.spelling_embedding:
             self.spelling = nn.Embedding(config.spelling_buckets, config.spelling_embedding)
             nn.init.normal_(self.spelling.weight, std=0.3 / SPELLING_FEATURES**0.5)
-        word_size = config.words.embedding + config.spelling_embedding
+        word_size = config.words.embedding + config.spelling_embedding + config.vectors_beside_words
         self.streams = nn.ModuleDict({"words": Stream(config.words, word_size, config.dropout)})
         size = config.words.latent
-        if config.vectors:
+        if vector_size := config.vectors.embedding if config.vectors else config.vectors_beside_words:
             rows = RESERVED_IDS + len(vocabulary.vector_words)
-            self.vectors = nn.Embedding(rows, config.vectors.embedding).requires_grad_(False)
+            self.vectors = nn.Embedding(rows, vector_size).requires_grad_(False)
+        if config.vectors:
             stream = Stream(config.vectors, config.vectors.embedding, config.dropout)
             self.streams["vectors"] = stream
             size += config.vectors.latent
@@ -140,11 +141,13 @@ class ParserNetwork(nn.Module):
             posterior = posteriors[name] = self.streams[name](inputs)
             latents[name] = posterior.sample() if self.training else posterior.mean
 
-        embedded = self.words(features[..., WORD_COLUMN])
+        embedded = [self.words(features[..., WORD_COLUMN])]
         if self.config.spelling_embedding:
-            spelling = self.spelling(features[..., FIRST_SPELLING_COLUMN:]).sum(2)
-            embedded = torch.cat([embedded, spelling], -1)
-        run("words", embedded)
+            embedded.append(self.spelling(features[..., FIRST_SPELLING_COLUMN:]).sum(2))
+        if self.config.vectors_beside_words:
+            # They have unit variance, and would drown the learned embeddings.
+            embedded.append(0.5 * self.vectors(features[..., VECTOR_COLUMN]))
+        run("words", torch.cat(embedded, -1))
         if self.config.vectors:
             run("vectors", self.vectors(features[..., VECTOR_COLUMN]))
         analysis_scores = self.tagger(torch.cat(list(latents.values()), -1))

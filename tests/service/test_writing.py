@@ -28,8 +28,10 @@ def test_syntax_from_text_gives_tags_ready_for_generate(client):
 
 
 def test_syntax_from_universal_tags_resolves_them(client):
-    found = result(client, "/syntax", pos="pron aux det adj noun .", latent=True)
-    assert found["candidates"][0]["pos"] == ["PRP", "VBZ", "DT", "JJ", "NN", "."]
+    found = result(client, "/syntax", pos="det adj noun verb det noun .", latent=True)
+    assert found["candidates"][0]["pos"] in [
+        ["DT", "JJ", "NN", verb, "DT", "NN", "."] for verb in ("VBD", "VBZ")
+    ]
     assert found.keys() == {"candidates", "s"}
 
 

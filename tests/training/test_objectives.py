@@ -68,7 +68,7 @@ def test_the_mixtures_kl_matches_numerical_integration(alpha):
     parts = Normal(torch.tensor([1.5, -0.5]), torch.tensor([-0.5, 0.15]).exp())
     grid = torch.linspace(-10, 10, 4001)
     log_q = MixtureSameFamily(Categorical(torch.tensor([alpha, 1 - alpha])), parts).log_prob(grid)
-    expected = torch.trapezoid(log_q.exp() * (log_q - Normal(0, 1).log_prob(grid)), grid)
+    expected = torch.trapezoid(log_q.exp() * (log_q - Normal(0, 1).log_prob(grid)), grid).item()
     assert mixture_kl(first, second, alpha, 100_000).item() == pytest.approx(expected, abs=0.02)
 
 

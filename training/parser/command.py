@@ -7,7 +7,6 @@ from pathlib import Path
 import torch
 
 from model_core.bundle.manifest import ParserEntry
-from model_core.parser.config import StreamConfig
 from model_core.parser.lemmatizer import Lemmatizer
 from model_core.parser.network import ParserNetwork
 from model_core.parser.vocabulary import RESERVED_IDS, ParserVocabulary, with_root
@@ -139,16 +138,16 @@ def _train_segmenter(
 
 
 def _fitted(recipe: ParserRecipe, train: Sequence[Sentence], vector_size: int) -> ParserRecipe:
-    """Settle what depends on the data: the decoder, and the stream of external embeddings."""
+    """Settle what depends on the data: the decoder, and the size of external embeddings."""
     decoder, stream = recipe.decoder, None
     if decoder == "auto":
         trees = [[word.head or 0 for word in sentence.words] for sentence in train]
         lifted = sum(a != b for t in trees for a, b in zip(t, projectivize(t), strict=True))
         decoder = "mst" if lifted > _CROSSING_SHARE_FOR_MST * sum(map(len, trees)) else "eisner"
-    if vector_size:
-        stream = recipe.network.vectors or StreamConfig(embedding=1, hidden=100, latent=100)
-        stream = stream.model_copy(update={"embedding": vector_size})
-    network = recipe.network.model_copy(update={"vectors": stream})
+    if vector_size and recipe.network.vectors:
+        stream = recipe.network.vectors.model_copy(update={"embedding": vector_size})
+    vectors = {"vectors": stream, "vectors_beside_words": 0 if stream else vector_size}
+    network = recipe.network.model_copy(update=vectors)
     return recipe.model_copy(update={"decoder": decoder, "network": network})
 
 

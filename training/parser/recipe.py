@@ -37,6 +37,8 @@ class ParserDataConfig(Config):
     lowercase: Rate = 0.0
     uppercase: Rate = 0.0
     drop_final_punctuation: Rate = 0.0
+    # Share of the treebank's clauses with a noun as subject that an epoch also sees cropped.
+    cropped_clauses: Rate = 0.0
     # Sentences without trees in an epoch, for each sentence with one.
     unlabeled_ratio: NonNegativeFloat = 1.0
     max_unlabeled: NonNegativeInt = 500_000

@@ -25,6 +25,7 @@ from model_core.trees.eisner import best_projective_trees
 from model_core.trees.shapes import projectivize
 from model_core.trees.spanning import best_spanning_trees
 from training.loop import Task, batches_by_length
+from training.parser.cropping import clause_heads, crop
 from training.parser.objective import NO_TARGET, ParserBatch, ParserObjective
 from training.parser.recipe import ParserRecipe
 
@@ -87,6 +88,8 @@ class ParserTask(Task[ParserExample]):
         self.train = [self._example(sentence, lift=decoder == "eisner") for sentence in train]
         self.dev = [self._example(sentence, lift=False) for sentence in dev]
         self.unlabeled = [self._without_targets(self._example(s, lift=False)) for s in unlabeled]
+        self.clauses = [(sentence, head) for sentence in train for head in clause_heads(sentence)]
+        self.full_stop = next((s.words[-1] for s in train if s.forms[-1] == "."), None)
         ids = [self.feature_row(form)[WORD_COLUMN] for s in train for form in s.forms]
         counts = torch.tensor(ids).bincount(minlength=network.words.num_embeddings).clamp(min=1)
         rare = self.noise.rare_word_dropout
@@ -95,7 +98,8 @@ class ParserTask(Task[ParserExample]):
 
     def batches(self, rng: random.Random) -> list[list[ParserExample]]:
         count = min(len(self.unlabeled), round(self.noise.unlabeled_ratio * len(self.train)))
-        examples = [self._vary(e, rng) for e in self.train + rng.sample(self.unlabeled, count)]
+        plain = [*self.train, *self._cropped(rng), *rng.sample(self.unlabeled, count)]
+        examples = [self._vary(example, rng) for example in plain]
         return batches_by_length(((len(e.forms), e) for e in examples), self.schedule, rng)
 
     def loss(
@@ -144,6 +148,14 @@ class ParserTask(Task[ParserExample]):
             [NO_TARGET, *(self.relation_ids.get(word.deprel, NO_TARGET) for word in words)],
             last_is_leaf and words[-1].upos == "PUNCT",
         )
+
+    def _cropped(self, rng: random.Random) -> list[ParserExample]:
+        if self.full_stop is None:
+            return []
+        chosen = rng.sample(self.clauses, round(self.noise.cropped_clauses * len(self.clauses)))
+        crops = (crop(sentence, head, self.full_stop, rng) for sentence, head in chosen)
+        lift = self.module.tree_decoder == "eisner"
+        return [self._example(sentence, lift) for sentence in crops if sentence]
 
     @staticmethod
     def _without_targets(example: ParserExample) -> ParserExample:

@@ -28,6 +28,8 @@ def learn_tokenizer_rules(sentences: Sequence[Sentence], language: str) -> Token
         chunk: tuple(str(part[ORTH]) for part in parts)
         for chunk, parts in defaults.tokenizer_exceptions.items()
         if chunk == normalize(chunk) and not chunk.isspace()
+        # spaCy also cuts real words, "wed" and "id"; of such short ones, the treebank must vouch.
+        if not (chunk.isalpha() and len(chunk) <= 4)
     }
     for chunk, parts in list(special_cases.items()):
         if len(parts) > 1 and "'" in chunk:

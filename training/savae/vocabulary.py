@@ -80,7 +80,8 @@ def _spacing(sentences: Sequence[Sentence]) -> tuple[set[str], set[str]]:
             if pair[1] not in explained:
                 seen[str(pair[side])] += count
                 touching[str(pair[side])] += count * touches
-        return {word for word in seen if touching[word] > _USUALLY * (seen[word] + 2)}
+        # A mark is believed at once; a word needs a few sightings.
+        return {w for w in seen if touching[w] > _USUALLY * (seen[w] + 2 * w.isalnum())}
 
     # Whole words such as "based" mostly follow a hyphen, but it is the hyphen that clings.
     after = usually_touching(0, usually_touching(1, set()))
