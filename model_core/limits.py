@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Limits:
-    """Eisner's algorithm is cubic in a sentence's words, and spaCy's rules quadratic in a run."""
+    """Eisner's algorithm is cubic in a sentence's words."""
 
     sentence_words: int = 512
     run_characters: int = 2048

@@ -66,9 +66,13 @@ def serve(
 def parse(
     files: Annotated[list[Path], Argument(help="Files to parse; - is standard input.")],
     kind: Annotated[
-        Literal["text", "lines", "tokens", "conllu"],
-        Option("--input", help="lines: a sentence a line. tokens: the same, with words spaced."),
-    ] = "text",
+        Literal["text", "lines", "tokens", "conllu"] | None,
+        Option(
+            "--input",
+            help="lines is a sentence a line, and tokens the same with spaces between its words. "
+            "[default: conllu for .conllu files, else text]",
+        ),
+    ] = None,
     output_format: Annotated[
         Literal["conllu", "json"], Option("--format", help="json is one object a line.")
     ] = "conllu",
@@ -85,6 +89,7 @@ def parse(
     from service.file_parsing import Job, parse_files
     from service.settings import Settings
 
+    kind = kind or ("conllu" if all(".conllu" in file.suffixes for file in files) else "text")
     columns: Any = tuple(filter(None, keep.lower().split(",")))
     if columns and (kind != "conllu" or not {*columns} <= {"lemma", "upos", "xpos", "feats"}):
         raise InputError("--keep takes lemma, upos, xpos or feats, and needs --input conllu")
@@ -123,6 +128,8 @@ def generate(
     request = {"text": text, "pos": pos, "like": like, "content": content, "strict": strict}
     options = {"n": n, "temperature": temperature, "seed": seed, "model": name}
     given = {field: value for field, value in (request | options).items() if value is not None}
+    if any("\ud800" <= character <= "\udfff" for character in f"{text}{pos}{like}"):
+        raise InputError("an argument is not UTF-8 text; set the terminal to UTF-8")
     engine = Engine(settings, {name: bundle}, start_backend(settings))
     reply = engine.handle(GENERATE, json.dumps(given).encode())
     if output_format == "json":
@@ -130,7 +137,8 @@ def generate(
         return
     (result,) = json.loads(reply)["results"]
     for candidate in result["candidates"]:
-        print(candidate["text"])
+        sys.stdout.buffer.write(f"{candidate['text']}\n".encode())
+    sys.stdout.buffer.flush()
     for warning in result.get("warnings", ()):
         print(f"warning: {warning['message']}", file=sys.stderr)
     if "seed" in result and seed is None:

@@ -17,11 +17,11 @@ from model_core.bundle.reader import Bundle
 from model_core.parser.config import Decoder
 from model_core.parser.parser import Column
 from model_core.pipeline import Pipeline
-from model_core.segmenter.tokenizer import is_blank
 from model_core.text.conllu import read_conllu, write_conllu
 from model_core.text.document import Document, Sentence
 from model_core.text.files import read_lines
 from model_core.text.layout import describe_layout, document_from_words, lay_out
+from model_core.text.whitespace import is_blank
 from service.parsing import check_length, document_json
 from service.settings import Settings
 from service.startup import start_backend
@@ -119,7 +119,7 @@ def _documents(job: Job, batches: Iterator[list[Unit]], workers: int) -> Iterato
         pending: deque[Future[list[Document]]] = deque()
         for batch in batches:
             pending.append(pool.submit(_parse_batch, job, batch))
-            if len(pending) > 4 * workers:
+            while pending and (pending[0].done() or len(pending) > 4 * workers):
                 yield from pending.popleft().result()
         for future in pending:
             yield from future.result()

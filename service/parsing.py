@@ -4,10 +4,10 @@ import io
 
 from model_core.errors import InputError
 from model_core.limits import Limits
-from model_core.segmenter.tokenizer import count_chunks
 from model_core.text.conllu import attributes, read_conllu, write_conllu
 from model_core.text.document import BLANK, Document, Sentence, Word
 from model_core.text.layout import describe_layout, document_from_words, lay_out
+from model_core.text.whitespace import count_chunks
 from service.context import Context, add_warnings
 from service.replies import ConlluResult, ParseResult, SentenceReply, WordReply
 from service.requests import ParseInput

@@ -6,6 +6,8 @@ import sys
 import uvicorn
 from fastapi import FastAPI
 
+from model_core.bundle.reader import find_bundles
+from model_core.runtime.backend import choose_backend
 from service.app import create_app
 from service.engine import Engine, open_bundles
 from service.settings import ENVIRONMENT_PREFIX, Settings
@@ -15,6 +17,8 @@ from service.startup import start_backend
 def load_app(settings: Settings | None = None) -> FastAPI:
     settings = settings or Settings.with_flags()
     bundles = open_bundles(settings)
+    if settings.models and not find_bundles(settings.models):
+        print(f"warning: {settings.models} holds no bundle", file=sys.stderr)
     engine = Engine(settings, bundles, start_backend(settings))
     labels = ", ".join(pipeline.label for pipeline in engine.pipelines.values())
     print(f"Warming up {labels} on {engine.backend.device}", file=sys.stderr)
@@ -27,7 +31,8 @@ def serve(settings: Settings) -> None:
     if settings.workers == 1:
         app = load_app(settings)
     else:
-        Engine(settings, open_bundles(settings), start_backend(settings))
+        open_bundles(settings)
+        choose_backend(settings.device)
         for name, value in settings.model_dump(exclude_none=True).items():
             os.environ[ENVIRONMENT_PREFIX + name.upper()] = str(value)
     uvicorn.run(

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import os
 import shutil
 import warnings
@@ -13,7 +14,14 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from model_core.bundle.manifest import MANIFEST, Manifest, NetworkName, ParserEntry, SavaeEntry
+from model_core.bundle.manifest import (
+    MANIFEST,
+    Manifest,
+    NetworkName,
+    ParserEntry,
+    SavaeEntry,
+    version_of,
+)
 from model_core.bundle.reader import Bundle
 from model_core.bundle.weights import pack_weights
 from model_core.config import Config
@@ -79,11 +87,11 @@ def write_model(
             if weights:
                 graphs[network.name][Path(file).stem] = weights
     digests = {file: hashlib.sha256(files[file]).hexdigest() for file in sorted(files)}
-    version = hashlib.sha256("".join(digests.values()).encode()).hexdigest()[:8]
     manifest = Manifest(
-        name=name, version=version, language=language, graphs=graphs, files=digests, **models
-    )
-    files[MANIFEST] = manifest.model_dump_json(indent=1, exclude_none=True).encode() + b"\n"
+        name=name, version="", language=language, graphs=graphs, files=digests, **models
+    ).model_dump(mode="json", exclude_none=True)
+    manifest["version"] = version = version_of(manifest)
+    files[MANIFEST] = json.dumps(manifest, indent=1).encode() + b"\n"
     _replace_folder(out.resolve(), files, superseded=[*old.manifest.files] if old else [])
     console.print(f"{out}: wrote {name}@{version}")
 

@@ -12,7 +12,7 @@ from statistics import fmean
 from typing import Generic, TypeVar
 
 import torch
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from model_core.config import Config, Rate
@@ -32,8 +32,8 @@ class Schedule(Config):
     batch_words: PositiveInt = 100_000
     batch_sentences: PositiveInt = 100_000
     learning_rate: PositiveFloat = 1e-3
-    beta2: Rate = 0.999
-    weight_decay: float = 0.0
+    beta2: float = Field(0.999, ge=0, lt=1)
+    weight_decay: NonNegativeFloat = 0.0
     warmup_share: Rate = 0.0
     decay_share: Rate = 0.0
     gradient_clip: PositiveFloat = 5.0

@@ -50,6 +50,9 @@ class Plan(Config):
     name: str
     language: str
     provenance: Provenance
+    max_minutes: float | None = None
+    # The bundle that was named to tag a SAVAE's text.
+    tagger: Path | None = None
 
 
 def read_recipe(options: Options, model: str, schema: type[Schema]) -> Schema:
@@ -124,15 +127,27 @@ class Run:
         if self.exists and restart:
             shutil.rmtree(self.folder)
         if self.exists and any(self.folder.glob("*.safetensors")):
-            # A recipe's later additions have defaults, which an older plan does not list.
-            old = self.plan
-            if old.data_digest != plan.data_digest or not _agrees(old.recipe, plan.recipe):
-                raise InputError(
-                    f"{self.folder} holds a run with another recipe or other data; "
-                    "pass --restart to discard it, or choose another --out"
-                )
+            plan = self._continued(self.plan, plan)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.save(_PLAN, plan)
+
+    def _continued(self, old: Plan, new: Plan) -> Plan:
+        # A recipe's later additions have defaults, which an older plan does not list.
+        changes = {
+            "another recipe": not _agrees(old.recipe, new.recipe),
+            "other data": old.data_digest != new.data_digest,
+            f"--max-minutes {old.max_minutes}": old.max_minutes not in (None, new.max_minutes),
+        }
+        if changed := [change for change, holds in changes.items() if holds]:
+            raise InputError(
+                f"{self.folder} holds a run with {' and '.join(changed)}; "
+                "pass --restart to discard it, or choose another --out"
+            )
+        kept = {
+            "licence": new.provenance.licence or old.provenance.licence,
+            "credits": new.provenance.credits or old.provenance.credits,
+        }
+        return new.model_copy(update={"provenance": new.provenance.model_copy(update=kept)})
 
     def save(self, name: str, table: BaseModel) -> None:
         with replacing(self.folder / f"{name}.json") as scratch:

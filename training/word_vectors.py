@@ -26,7 +26,7 @@ def write_word_vectors(sources: Sequence[Path], out: Path, words: int, size: int
     """Write word2vec's text format. The last dimension says how often a word is capitalised."""
     keys, tokens, capitals = _read_tokens(sources, words)
     if len(keys) <= size:
-        raise InputError(f"the text repeats only {len(keys)} words; add text, or lower --size")
+        raise InputError(f"too few words for --size {size}; lower it, or add text or --words")
     torch.manual_seed(0)
     left, strengths, _ = torch.svd_lowrank(_positive_pmi(tokens, len(keys)), size + 30, niter=4)
     vectors = torch.nn.functional.normalize((left * strengths.sqrt())[:, : size - 1])
@@ -72,7 +72,9 @@ def _positive_pmi(tokens: NDArray[np.int32], words: int) -> torch.Tensor:
         cells, counts = np.unique(pairs, return_counts=True)
         rows, columns = np.divmod(cells, _CONTEXT_WORDS)
         smoothed = np.bincount(columns, counts) ** 0.75
-        pmi = np.log(counts * smoothed.sum() / (np.bincount(rows, counts)[rows] * smoothed[columns]))
+        pmi = np.log(
+            counts * smoothed.sum() / (np.bincount(rows, counts)[rows] * smoothed[columns])
+        )
         indices.append(np.stack([rows, columns + block * _CONTEXT_WORDS])[:, pmi > 0])
         values.append(pmi[pmi > 0].astype(np.float32))
     return torch.sparse_coo_tensor(

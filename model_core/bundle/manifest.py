@@ -1,6 +1,8 @@
 """A bundle's `manifest.json`."""
 
-from typing import Annotated, Literal
+import hashlib
+import json
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -48,7 +50,7 @@ class SavaeEntry(Provenance):
 
 
 class Manifest(Config):
-    """`version` is a digest of the files, so it changes whenever a result could."""
+    """`version` is the `version_of` the other fields."""
 
     format: int = FORMAT
     name: str = Field(pattern=NAME_PATTERN)
@@ -60,3 +62,14 @@ class Manifest(Config):
     graphs: dict[NetworkName, dict[str, tuple[str, ...]]]
     # SHA-256 by path.
     files: dict[FilePath, str]
+
+
+def version_of(manifest: dict[str, Any]) -> str:
+    """Digest all that results depend on. It reads the JSON, which later defaults cannot change."""
+    settings = [
+        (manifest.get(model) or {}).get(key)
+        for model in ("parser", "savae")
+        for key in ("config", "segmenter", "decoder")
+    ]
+    canonical = json.dumps([settings, manifest["graphs"], manifest["files"]], sort_keys=True)
+    return hashlib.sha256(canonical.encode()).hexdigest()[:8]

@@ -7,13 +7,13 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from model_core.bundle.manifest import FORMAT, MANIFEST, Manifest
+from model_core.bundle.manifest import FORMAT, MANIFEST, Manifest, version_of
 from model_core.config import first_fault
 from model_core.errors import BundleError
 
 ENGLISH = Path(__file__).parent.parent / "models" / "en"
 Schema = TypeVar("Schema", bound=BaseModel)
-_REMEDY = "copy or export the bundle again"
+_REMEDY = "remove the bundle's folder, then copy or export it again"
 
 
 class Bundle:
@@ -54,7 +54,8 @@ class Bundle:
         content, file = self._bytes(MANIFEST).removeprefix(b"\xef\xbb\xbf"), self.path / MANIFEST
         # The format comes first: a newer manifest would otherwise look damaged.
         try:
-            found = json.loads(content)["format"]
+            fields = json.loads(content)
+            found = fields["format"]
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise BundleError(f"{file}: damaged: not JSON with a format; {_REMEDY}") from error
         if isinstance(found, int) and found > FORMAT:
@@ -63,12 +64,10 @@ class Bundle:
                 "upgrade Syntagma"
             )
         manifest = self._validated(MANIFEST, content, Manifest)
-        networks = {"parser", "segmenter"} if manifest.parser else set()
-        networks |= {"savae"} if manifest.savae else set()
-        graphs = {f"{n}/{f}.onnx" for n, functions in manifest.graphs.items() for f in functions}
-        listed = {name for name in manifest.files if name.endswith(".onnx")}
-        if not networks or networks != manifest.graphs.keys() or graphs != listed:
-            raise BundleError(f"{file}: damaged: its models, graphs and files differ; {_REMEDY}")
+        if manifest.version != version_of(fields):
+            raise BundleError(
+                f"{file}: damaged: its version is not its contents' digest; {_REMEDY}"
+            )
         return manifest
 
 

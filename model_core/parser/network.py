@@ -104,7 +104,11 @@ class ParserNetwork(nn.Module):
         word_size = config.words.embedding + config.spelling_embedding + config.vectors_beside_words
         self.streams = nn.ModuleDict({"words": Stream(config.words, word_size, config.dropout)})
         size = config.words.latent
-        if vector_size := config.vectors.embedding if config.vectors else config.vectors_beside_words:
+        if (
+            vector_size := config.vectors.embedding
+            if config.vectors
+            else config.vectors_beside_words
+        ):
             rows = RESERVED_IDS + len(vocabulary.vector_words)
             self.vectors = nn.Embedding(rows, vector_size).requires_grad_(False)
         if config.vectors:

@@ -29,6 +29,9 @@ class TorchBackend:
         self.device = device
 
     def load(self, bundle: Bundle, network: NetworkName) -> "TorchNetwork":
+        if self.device == "cuda":
+            # cuDNN would round an LSTM's products to 10 bits, and drift from the CPU's results.
+            torch.backends.cudnn.allow_tf32 = False
         module = _build(bundle, network)
         weights = load_weights(bundle, network)
         try:

@@ -46,9 +46,9 @@ class Lexicon:
         self._next_class = lru_cache(maxsize=4096)(self._class_probabilities)
         self._words_of = lru_cache(maxsize=512)(self._word_choice)
 
-    def fills(self, tag: str) -> bool:
-        """Whether some word of the vocabulary can bear this fine tag."""
-        return any(self._classes[class_id][1] == tag for class_id in self._bearers)
+    def fills(self, slot: Slot) -> bool:
+        """Whether some word of the vocabulary can bear the slot's tag."""
+        return any(slot.admits(*self._classes[class_id]) for class_id in self._bearers)
 
     def resolve(self, target: Sequence[Slot], count: int) -> list[Resolution]:
         """Return up to `count` likely readings of the target, by a trigram model of classes."""

@@ -46,7 +46,7 @@ class Savae:
         self.vocabulary, self.lexicon, self._network = vocabulary, Lexicon(vocabulary), network
         zeros = np.zeros(config.content_latent, np.float32)
         self.content_prior = Posterior(zeros, zeros)
-        writable = [i for tag, i in vocabulary.tag_ids.items() if self.lexicon.fills(tag)]
+        writable = [i for tag, i in vocabulary.tag_ids.items() if self.lexicon.fills(Slot(tag))]
         self._any_tags = any_length(writable, vocabulary.longest_sentence)
 
     def encode_text(self, forms: Sequence[str]) -> tuple[Posterior, Posterior]:
@@ -112,4 +112,6 @@ class Savae:
         words, first = self.vocabulary.words, self.vocabulary.first_word_id
         pairs = zip(target, hypothesis.ids, strict=True)
         tokens = [slot.word or words[word_id - first] for slot, word_id in pairs]
-        return Decoded(capitalized(tokens), hypothesis.log_prob)
+        # A pinned word that we do not know may be an address or a name with a case of its own.
+        unknown = [t for t, word_id in zip(tokens, hypothesis.ids, strict=True) if word_id < first]
+        return Decoded(capitalized(tokens, unknown), hypothesis.log_prob)

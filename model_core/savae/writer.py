@@ -71,23 +71,22 @@ class Writer:
     ) -> list[Candidate]:
         """Write to the target from each z, and return candidates, those that fit it first.
 
-        One z gives the `n` best of its beam; several give one sentence each.
+        One z gives the `n` best of its beam; several give one new sentence each.
         """
         readings = self._savae.lexicon.resolve(target, _RESOLUTIONS)
         syntaxes = [self._savae.encode_tags(reading.tags).mean for reading in readings]
         wanted = n if len(contents) == 1 else 1
-        width, candidates = wanted + _SPARE_CANDIDATES, []
+        width = wanted + _SPARE_CANDIDATES
+        written: dict[str, Candidate] = {}
         for z in contents:
             found = [
                 decoded.plus(reading.log_prob - readings[0].log_prob)
                 for reading, s in zip(readings, syntaxes, strict=True)
                 for decoded in self._savae.decode_to_target(z, s, target, reading.tags, width)
             ]
-            candidates += self._best_fitting(self._distinct(found)[:width], target, wanted)
-        by_text: dict[str, Candidate] = {}
-        for candidate in sorted(candidates, key=lambda c: (len(c.misfits(target)), -c.log_prob)):
-            by_text.setdefault(candidate.text, candidate)
-        return list(by_text.values())
+            new = [d for d in self._distinct(found) if self._savae.join(d.tokens) not in written]
+            written |= {c.text: c for c in self._best_fitting(new[:width], target, wanted)}
+        return sorted(written.values(), key=lambda c: (len(c.misfits(target)), -c.log_prob))
 
     def _best_fitting(
         self, found: Iterable[Decoded], target: Sequence[Slot], count: int

@@ -96,5 +96,13 @@ class Segmenter:
             windows.append(self._network.to_numpy(scores)[0, start - left :][:_WINDOW])
         scores = np.concatenate(windows)  # [T, cuts]
         # No token runs over whitespace, and no sentence over a blank line.
-        scores[[piece.gap != TOUCHING for piece in paragraph], : Cut.TOKEN] = -np.inf
+        parted = np.array([piece.gap != TOUCHING for piece in paragraph])
+        # Treebanks hold too few dashes and emoji to teach that they are never part of a word.
+        signs = np.array([_is_rare_sign(text[piece.start : piece.end]) for piece in paragraph])
+        parted[:-1] |= signs[:-1] != signs[1:]
+        scores[parted, : Cut.TOKEN] = -np.inf
         return [*scores[:-1].argmax(-1).tolist(), Cut.SENTENCE]
+
+
+def _is_rare_sign(form: str) -> bool:
+    return not normalize(form).isascii() and not any(map(str.isalnum, form))

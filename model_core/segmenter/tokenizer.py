@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 from model_core.config import Config
 from model_core.text.normalize import normalize
+from model_core.text.whitespace import CHUNK, ends_paragraph
 
-# Control characters, byte-order marks and zero-width spaces part words as whitespace does.
-_CHUNK = re.compile(r"[^\s\x00-\x1f\x7f-\x9f\ufeff\u200b]+")
-_LINE_BREAK = re.compile(r"\r\n|[\n\r\v\x85\u2028]")
+# spaCy's rules take quadratic time and hold the GIL, so longer chunks get a plainer one: an
+# address, a run of letters and digits, or a run of one mark.
+_LONGEST_FOR_SPACY = 80
+_PLAIN_PIECE = re.compile(r"(?:\w{2,9}://|www\.).*[\w/=]|\w+|(.)\1*")
 _JOINER = "\u200d"
 TOUCHING, SPACE, PARAGRAPH = range(3)
 
@@ -36,20 +38,6 @@ class Piece(NamedTuple):
     start: int
     end: int
     gap: int
-
-
-def count_chunks(text: str) -> int:
-    """Count the runs between whitespace, which is a quick lower bound on words."""
-    return sum(1 for _ in _CHUNK.finditer(text))
-
-
-def is_blank(text: str) -> bool:
-    return not _CHUNK.search(text)
-
-
-def ends_paragraph(whitespace: str) -> bool:
-    """A blank line ends a paragraph; one line break may be a hard wrap."""
-    return len(_LINE_BREAK.findall(whitespace)) > 1 or "\u2029" in whitespace or "\f" in whitespace
 
 
 class Tokenizer:
@@ -78,7 +66,7 @@ class Tokenizer:
 
     def pieces(self, text: str, longest_run: int) -> Iterator[Piece]:
         """A run of more than `longest_run` characters without whitespace stays one piece."""
-        chunks = _CHUNK.finditer(text)
+        chunks = CHUNK.finditer(text)
         following = next(chunks, None)
         while chunk := following:
             following = next(chunks, None)
@@ -97,9 +85,12 @@ class Tokenizer:
         starts = _character_starts(chunk)
         plain = [normalize(chunk[start:end]) for start, end in pairwise([*starts, len(chunk)])]
         original = dict(zip(accumulate(map(len, plain), initial=0), starts, strict=False))
-        # The zone frees the strings that spaCy would otherwise keep for ever.
-        with self._lock, self._vocab.memory_zone():
-            offsets = [token.idx for token in self._spacy("".join(plain))]
+        if len(spelling := "".join(plain)) > _LONGEST_FOR_SPACY:
+            offsets = [piece.start() for piece in _PLAIN_PIECE.finditer(spelling)]
+        else:
+            # The zone frees the strings that spaCy would otherwise keep for ever.
+            with self._lock, self._vocab.memory_zone():
+                offsets = [token.idx for token in self._spacy(spelling)]
         return tuple(original[offset] for offset in offsets[1:] if offset in original)
 
 

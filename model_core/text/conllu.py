@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from model_core.errors import FormatError
 from model_core.text.document import BLANK, MultiwordToken, Sentence, Word
+from model_core.text.whitespace import is_blank
 
 _COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _ID = re.compile(r"([0-9]{1,6})(?:([-.])([0-9]{1,6}))?")
@@ -41,6 +42,8 @@ def _add_row(sentence: Sentence, line: str) -> None:
     if "" in cells:
         raise ValueError(f"{_COLUMNS[cells.index('')]} is empty; write _ for no value")
     row_id, form, lemma, upos, xpos, feats, head, deprel, deps, misc = cells
+    if is_blank(form):
+        raise ValueError("FORM has no visible character")
     match = _ID.fullmatch(row_id)
     if not match:
         raise ValueError(f"ID {row_id!r} is not a number, a range like 2-3 or a decimal like 2.1")

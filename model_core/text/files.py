@@ -26,7 +26,7 @@ def read_lines(path: Path) -> Iterator[str]:
     opener = _OPENERS.get(path.suffix.lower(), open)
     try:
         with sys.stdin.buffer if path == STANDARD_STREAM else opener(path, "rb") as source:
-            binary = io.BufferedReader(source)  # type: ignore[type-var]
+            binary: Any = source
             wide = binary.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
             encoding = "utf-16" if wide else "utf-8-sig"
             # Escaping bad bytes, rather than raising, lets the error name their line.

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from model_core.errors import InputError
-from model_core.segmenter.tokenizer import ends_paragraph, is_blank
 from model_core.text.conllu import attributes, comment_value, with_attribute
 from model_core.text.document import Document, MultiwordToken, Sentence, Word
+from model_core.text.whitespace import ends_paragraph, is_blank
 
 _ESCAPES = str.maketrans({" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"})
 
@@ -84,7 +84,7 @@ def describe_layout(document: Document, first_id: int = 1, new_paragraph: bool =
             line += token.form, " " * bool(gap)
             if not gap and start < len(text):
                 token.misc = with_attribute(token.misc, "SpaceAfter", "No")
-            elif gap not in ("", " ") and not gap.strip(" \t\r\n"):
+            elif gap not in ("", " ") and not gap.strip(" \t\r\n"):  # the ones with escapes
                 token.misc = with_attribute(token.misc, "SpacesAfter", gap.translate(_ESCAPES))
         sentence.comments = ["# newpar"] * new_paragraph
         sentence.comments += f"# sent_id = {first_id + index}", f"# text = {''.join(line).strip()}"

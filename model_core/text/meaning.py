@@ -18,7 +18,8 @@ class Comparison(NamedTuple):
 def compare_meaning(source: Sentence, candidate: Sentence) -> Comparison:
     """Faithful means the same words, each under the same head in the same relation.
 
-    This errs towards no: an active and its passive differ here.
+    A noun's number and an adjective's degree count too. Tense, mood and articles do not, since a
+    target may ask to change them; but an active and its passive differ here.
     """
     added, dropped = _missing(candidate, source), _missing(source, candidate)
     same_roles = _roles(source) == _roles(candidate)
@@ -37,6 +38,11 @@ def _key(word: Word) -> str:
     return (word.form if word.lemma == BLANK else word.lemma).lower()
 
 
+def _inflection(word: Word) -> str:
+    feature = "Number" if word.upos in ("NOUN", "PROPN") else "Degree"
+    return attributes(word.feats).get(feature, "")
+
+
 def _missing(sentence: Sentence, other: Sentence) -> list[str]:
     """The words of `sentence` that carry meaning and have no counterpart in `other`."""
     left = Counter(_key(word) for word in other.words if _carries_meaning(word))
@@ -48,9 +54,9 @@ def _missing(sentence: Sentence, other: Sentence) -> list[str]:
     return missing
 
 
-def _roles(sentence: Sentence) -> Counter[tuple[str, str, str]]:
-    words = sentence.words
+def _roles(sentence: Sentence) -> Counter[tuple[str, ...]]:
+    keys = ["", *map(_key, sentence.words)]  # by id, with the root first
     return Counter(
-        (_key(word), word.deprel, _key(words[word.head - 1]) if word.head else "")
-        for word in filter(_carries_meaning, words)
+        (_key(word), _inflection(word), word.deprel, keys[word.head or 0])
+        for word in filter(_carries_meaning, sentence.words)
     )

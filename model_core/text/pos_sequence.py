@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from model_core.errors import InputError
-from model_core.segmenter.tokenizer import is_blank
 from model_core.text.document import BLANK, Word
+from model_core.text.whitespace import is_blank
 
 # An item (whose pinned word may be a comma, or a number with commas), or else a comma with
 # nothing but whitespace or other commas beside it.
@@ -20,6 +20,9 @@ _ITEM = re.compile(
 _MARKS = {
     "?": (".", "?"),
     "!": (".", "!"),
+    ";": (",", ";"),
+    "[": ("-LRB-", "["),
+    "]": ("-RRB-", "]"),
     "(": ("-LRB-", None),
     ")": ("-RRB-", None),
     "-": ("HYPH", None),
@@ -70,7 +73,8 @@ def _slot(item: str, index: int, spellings: dict[str, str]) -> Slot:
     tag = spellings.get(typed) or spellings.get(typed.upper())
     if tag and not (word and is_blank(word)):
         return Slot(tag, word or mark)
-    nearest = get_close_matches(typed.upper()[:20], sorted(set(spellings.values())), 3, 0.0)
+    valid, close_to = sorted(set(spellings.values())), (typed or word).upper()[:20]
+    nearest = get_close_matches(close_to, valid, 3, 0.1) or [BLANK]
     raise InputError(
         f"pos: unknown tag {item[:40]!r} at position {index + 1}; the nearest valid tags are "
         f"{', '.join(nearest)}. GET /tags lists them all, and word/TAG pins a word"

@@ -67,7 +67,8 @@ def test_a_missing_or_damaged_file_is_named(copy, name, damage):
     ("change", "cause"),
     [
         ({"format": FORMAT + 1, "novelty": 1}, "upgrade Syntagma"),
-        ({"graphs": {}}, "graphs and files differ"),
+        ({"graphs": {}}, "not its contents' digest"),
+        ({"savae": {"data": [], "config": {"content_latent": 13}}}, "not its contents' digest"),
         ({"language": None}, "damaged: language"),
         ({"files": {"../outside": ""}}, "damaged: files"),
     ],

@@ -108,6 +108,7 @@ def test_a_bad_pos_names_its_position(typed, cause):
     [
         ('" i do n\'t know , " she said .', '"I don\'t know," she said.'),
         ("the boys ' well - known ( $ 5 ) toy", "The boys' well-known ($5) toy"),
+        ("“ we do n’t ”", "“We don’t”"),
         ("iPhones are ' smart ' .", "iPhones are 'smart'."),
     ],
 )
@@ -121,6 +122,7 @@ def test_tokens_are_joined_as_people_type(tokens, text):
     [
         ("A man sends the letter to the woman.", [], [], True),
         ("The woman sent a letter to the man.", [], [], False),
+        ("The men sent a letter to the woman.", [], [], False),
         ("The man sent a letter from the woman.", ["from"], ["to"], False),
         ("The man did not send a letter to the woman.", ["not"], [], False),
         ("The man might send a letter.", ["might"], ["to", "woman"], False),

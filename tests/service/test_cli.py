@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import select
 import shutil
 import socket
 import subprocess
@@ -37,6 +38,15 @@ def test_parse_reads_standard_input_and_does_not_load_torch():
     assert "torch.nn" not in done.stderr
 
 
+def test_parse_answers_a_pipe_before_it_closes():
+    command = [SYNTAGMA, "parse", "-", "--input", "lines", "--format", "json"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(b"Go home.\n")
+        process.stdin.flush()
+        assert select.select([process.stdout], [], [], 240)[0]
+        assert json.loads(process.stdout.readline())["text"] == "Go home."
+
+
 def test_parse_takes_given_words_and_writes_json_lines():
     done = syntagma(
         "parse", "-", "--input", "tokens", "--format", "json", stdin="don't go.\n\nNo\n"
@@ -57,7 +67,7 @@ def test_a_malformed_file_is_named_and_leaves_the_output_alone(tmp_path):
     source, output = tmp_path / "in.conllu", tmp_path / "out.conllu"
     source.write_text(TREEBANK.read_text() + "1\tshort\n")
     output.write_text("earlier work")
-    done = syntagma("parse", source, "--input", "conllu", "-o", output)
+    done = syntagma("parse", source, "-o", output)
     line = len(source.read_text().splitlines())
     assert done.returncode == 1
     assert done.stderr.startswith(f"error: {source}, line {line}: expected 10 columns")

@@ -83,6 +83,24 @@ def test_multiword_tokens_have_their_own_offsets(client):
     assert sentence["multiword_tokens"] == [{"form": "don't", "ids": [2, 3], "start": 3, "end": 8}]
 
 
+@pytest.mark.parametrize(
+    ("text", "forms"),
+    [
+        ("It costs 5€.", ["It", "costs", "5", "€", "."]),
+        ("I CAN'T.", ["I", "CA", "N'T", "."]),
+        ("Yes—no \u200e", ["Yes", "—", "no"]),
+        ("The U.S. team won.", ["The", "U.S.", "team", "won", "."]),
+        (
+            f"See (https://a.org/{'b-' * 60}c).",
+            ["See", "(", f"https://a.org/{'b-' * 60}c", ")", "."],
+        ),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_marks_are_cut_off_words(client, text, forms):
+    assert [form for (form,) in columns(result(client, "/parse", text=text), "form")] == forms
+
+
 def test_spellings_of_one_text_parse_alike(client):
     text = "Zoë's café doesn't sell \"crêpes\"."
     curly = "Zoë’s café doesn’t sell “crêpes”."

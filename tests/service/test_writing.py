@@ -146,7 +146,9 @@ def test_every_listed_tag_is_known_to_pos(client):
     assert {tag["tag"] for tag in listed} == PENN.keys() | UNIVERSAL.keys()
     for tag in listed:
         pinned = f"{tag['examples'][0]}/{tag['tag']}"
-        assert result(client, "/syntax", pos=[pinned])["candidates"]
+        assert result(client, "/syntax", pos=[tag["tag"]])["candidates"]
+        (written,) = result(client, "/generate", pos=["UH", pinned], seed=0)["candidates"]
+        assert written["tokens"][1] == tag["examples"][0]
 
 
 @pytest.mark.parametrize(

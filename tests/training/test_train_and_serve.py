@@ -163,8 +163,15 @@ def test_training_never_overwrites_what_is_not_its_own(tiny_bundle, tmp_path):
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes" / "mine.txt").write_text("keep")
     assert "is not a bundle" in train_tiny("parser", tmp_path / "notes")
-    assert "--restart" in train_tiny("parser", tiny_bundle, "--seed", 99)
+    assert "another recipe; pass --restart" in train_tiny("parser", tiny_bundle, "--seed", 99)
     shutil.copytree(tiny_bundle, tmp_path / "copy")
     shutil.copy(tmp_path / "notes" / "mine.txt", tmp_path / "copy")
     assert train("export", tiny_bundle.with_name("tiny.run"), "--out", tmp_path / "copy") is None
     assert (tmp_path / "copy" / "mine.txt").read_text() == "keep"
+
+
+def test_a_trial_run_is_not_taken_for_the_whole_one(tmp_path):
+    assert train_tiny("savae", tmp_path / "trial", "--max-minutes", 0.001) is None
+    assert "with --max-minutes 0.001" in train_tiny("savae", tmp_path / "trial")
+    assert train("export", tmp_path / "trial.run", "--out", tmp_path / "copy") is None
+    assert Bundle(tmp_path / "copy").manifest.parser

@@ -27,7 +27,7 @@ from training.parser.recipe import ParserRecipe
 from training.parser.segmenter_task import SegmenterTask
 from training.parser.task import ParserTask, build_vocabulary
 from training.parser.tokenizer_rules import learn_tokenizer_rules
-from training.parser.vectors import read_vectors
+from training.parser.vectors import Vectors, read_vectors
 from training.run import (
     Options,
     Plan,
@@ -44,7 +44,7 @@ _CROSSING_SHARE_FOR_MST = 0.01
 _SEGMENTER_SHARE_OF_TIME = 0.15
 
 
-def train_parser(options: Options, vectors: Path | None) -> None:
+def train_parser(options: Options, vectors_file: Path | None) -> None:
     """Train the segmenter, then the parser, then export both."""
     recipe = read_recipe(options, "parser", ParserRecipe)
     bundle = existing_bundle(options.out)
@@ -53,39 +53,37 @@ def train_parser(options: Options, vectors: Path | None) -> None:
     train, dev = (
         (train, read_treebank(options.dev)) if options.dev else split_off_dev(train, recipe.seed)
     )
-    vector_words, matrix = read_vectors(vectors, recipe.data.max_vectors) if vectors else ([], None)
-    recipe = _fitted(recipe, train, 0 if matrix is None else matrix.shape[1])
+    vectors = read_vectors(vectors_file, recipe.data.max_vectors) if vectors_file else None
+    recipe = _fitted(recipe, train, vectors.matrix.shape[1] if vectors else 0)
     language = bundle_language(options, bundle)
     counts = {path: len(treebank) for path, treebank in treebanks.items()}
+    files = [*options.train, options.dev, *options.unlabeled, vectors_file]
     plan = Plan(
         recipe=recipe.model_dump(mode="json"),
-        data_digest=language
-        + digest_of([*options.train, options.dev, *options.unlabeled, vectors]),
+        data_digest=language + digest_of(files),
         name=bundle_name(options, bundle),
         language=language,
         provenance=provenance(options, counts),
+        max_minutes=options.max_minutes,
     )
+    # CoNLL-U is read now, so that a fault shows before any training; text needs the segmenter.
+    limit = recipe.data.max_unlabeled
+    unlabeled = {
+        path: list(islice(read_conllu(read_lines(path), str(path)), limit))
+        for path in filter(is_conllu, options.unlabeled)
+    }
     run = Run.beside(options.out, "parser")
     run.begin(plan, options.restart)
     run.save("lemmatizer", learn_lemmatizer(train))
     segmenter = _train_segmenter(run, recipe, options, train, dev)
 
-    unlabeled = {path: _read_unlabeled(path, segmenter, recipe) for path in options.unlabeled}
+    for path in options.unlabeled:
+        if path not in unlabeled:
+            unlabeled[path] = list(islice(segment_lines(path, segmenter), limit))
     counts |= {path: len(sentences) for path, sentences in unlabeled.items()}
     run.begin(plan.model_copy(update={"provenance": provenance(options, counts)}), False)
     raw = [sentence for sentences in unlabeled.values() for sentence in sentences]
-    vocabulary = build_vocabulary(train, raw, vector_words, recipe.data.min_word_count)
-    run.save("vocabulary", vocabulary)
-    torch.manual_seed(recipe.seed)
-    network = ParserNetwork(recipe.network, vocabulary)
-    if matrix is not None:
-        network.vectors.weight[:RESERVED_IDS] = 0
-        network.vectors.weight[RESERVED_IDS:] = torch.from_numpy(matrix)
-    assert recipe.decoder != "auto"
-    task = ParserTask(recipe, network, vocabulary, recipe.decoder, (train, dev, raw))
-    task.module.to(options.device)
-    minutes = options.max_minutes and options.max_minutes * (1 - _SEGMENTER_SHARE_OF_TIME)
-    Trainer(task, run.checkpoint("parser"), recipe.seed, minutes).run()
+    _train_network(run, recipe, options, (train, dev, raw), vectors)
     export_parser(run, options.out)
 
 
@@ -137,6 +135,29 @@ def _train_segmenter(
     return Segmenter(rules, recipe.segmenter, TorchNetwork(task.module.network, options.device))
 
 
+def _train_network(
+    run: Run,
+    recipe: ParserRecipe,
+    options: Options,
+    corpora: tuple[list[Sentence], list[Sentence], list[Sentence]],
+    vectors: Vectors | None,
+) -> None:
+    train, _, raw = corpora
+    vector_words = vectors.words if vectors else []
+    vocabulary = build_vocabulary(train, raw, vector_words, recipe.data.min_word_count)
+    run.save("vocabulary", vocabulary)
+    torch.manual_seed(recipe.seed)
+    network = ParserNetwork(recipe.network, vocabulary)
+    if vectors:
+        network.vectors.weight[:RESERVED_IDS] = 0
+        network.vectors.weight[RESERVED_IDS:] = torch.from_numpy(vectors.matrix)
+    assert recipe.decoder != "auto"
+    task = ParserTask(recipe, network, vocabulary, recipe.decoder, corpora)
+    task.module.to(options.device)
+    minutes = options.max_minutes and options.max_minutes * (1 - _SEGMENTER_SHARE_OF_TIME)
+    Trainer(task, run.checkpoint("parser"), recipe.seed, minutes).run()
+
+
 def _fitted(recipe: ParserRecipe, train: Sequence[Sentence], vector_size: int) -> ParserRecipe:
     """Settle what depends on the data: the decoder, and the size of external embeddings."""
     decoder, stream = recipe.decoder, None
@@ -149,12 +170,3 @@ def _fitted(recipe: ParserRecipe, train: Sequence[Sentence], vector_size: int) -
     vectors = {"vectors": stream, "vectors_beside_words": 0 if stream else vector_size}
     network = recipe.network.model_copy(update=vectors)
     return recipe.model_copy(update={"decoder": decoder, "network": network})
-
-
-def _read_unlabeled(path: Path, segmenter: Segmenter, recipe: ParserRecipe) -> list[Sentence]:
-    sentences = (
-        read_conllu(read_lines(path), str(path))
-        if is_conllu(path)
-        else segment_lines(path, segmenter)
-    )
-    return list(islice(sentences, recipe.data.max_unlabeled))

@@ -1,7 +1,7 @@
 """The segmenter as a training task, over the text that a treebank's sentences make up."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +19,10 @@ from model_core.text.layout import lay_out, opens_paragraph
 from training.loop import Schedule, Task, batches_by_length
 from training.parser.objective import NO_TARGET
 
+Recase = Callable[[str], str]
 _WINDOW = 48
-_UNSEEN_WORD_RATE, _LOWERCASE_RATE, _RESHUFFLE_RATE = 0.15, 0.05, 0.3
+_UNSEEN_WORD_RATE, _RESHUFFLE_RATE = 0.15, 0.3
+_CASE_RATES: dict[Recase, float] = {str: 0.92, str.lower: 0.05, str.upper: 0.03}
 _TAGGING_WEIGHT = 0.3
 
 
@@ -59,7 +61,7 @@ class SegmenterTask(Task[Window]):
         self.module, self.schedule = SegmenterObjective(config, len(tags)), schedule
         self.tokenizer, self.buckets = Tokenizer(rules), config.buckets
         self.train = list(_paragraphs(train))
-        self.dev = [self._encode(paragraph, lowercase=False) for paragraph in _paragraphs(dev)]
+        self.dev = [self._encode(paragraph, str) for paragraph in _paragraphs(dev)]
 
     def batches(self, rng: random.Random) -> list[list[Window]]:
         sentences = [sentence for paragraph in self.train for sentence in paragraph]
@@ -67,7 +69,8 @@ class SegmenterTask(Task[Window]):
         for paragraph in rng.sample(self.train, len(self.train)):
             if rng.random() < _RESHUFFLE_RATE:
                 paragraph = rng.sample(sentences, len(paragraph))
-            encoded.append(self._encode(paragraph, rng.random() < _LOWERCASE_RATE))
+            (recase,) = rng.choices(list(_CASE_RATES), list(_CASE_RATES.values()))
+            encoded.append(self._encode(paragraph, recase))
         columns = (torch.split(torch.cat(column), _WINDOW) for column in zip(*encoded, strict=True))
         windows = (Window(*parts) for parts in zip(*columns, strict=True))
         return batches_by_length(((len(w.cuts), w) for w in windows), self.schedule, rng)
@@ -98,11 +101,11 @@ class SegmenterTask(Task[Window]):
 
         return {"sentence_ends": f1(Cut.SENTENCE), "word_ends": f1(Cut.WORD)}
 
-    def _encode(self, paragraph: list[Sentence], lowercase: bool) -> Window:
+    def _encode(self, paragraph: list[Sentence], recase: Recase) -> Window:
         plain = [Sentence(s.words, s.multiword_tokens, _text_comments(s)) for s in paragraph]
         text = lay_out(plain).text
-        if lowercase and len(text.lower()) == len(text):
-            text = text.lower()
+        if len(recase(text)) == len(text):
+            text = recase(text)
         cuts, tags = {}, {}
         for sentence in paragraph:
             for token, words in sentence.tokens():

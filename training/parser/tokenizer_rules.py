@@ -13,6 +13,7 @@ from model_core.text.normalize import normalize
 
 # Cuts that UD often makes and spaCy never does. The segmenter undoes those that do not apply.
 _EXTRA_AFFIX = r"[-/+~@|\\]"
+_FULL_STOP = r"(?<!\.)(?<!\.[^\W\d])\."  # but not the last one of "U.S."
 _EXTRA_INFIX = r"""[-/,;:!?()\[\]<>"*+=|$%]|\.{2,}|(?<=\w\w)\.(?=[^\W\d]\w)"""
 # A token becomes a special case when the treebank cuts it in one way at least this often.
 _LEAST_SHARE = 0.15
@@ -30,13 +31,16 @@ def learn_tokenizer_rules(sentences: Sequence[Sentence], language: str) -> Token
         if chunk == normalize(chunk) and not chunk.isspace()
         # spaCy also cuts real words, "wed" and "id"; of such short ones, the treebank must vouch.
         if not (chunk.isalpha() and len(chunk) <= 4)
+        if not (len(chunk) == 2 and chunk.endswith("."))
     }
     for chunk, parts in list(special_cases.items()):
         if len(parts) > 1 and "'" in chunk:
             special_cases.setdefault(chunk.upper(), tuple(part.upper() for part in parts))
     rules = TokenizerRules(
         prefix=spacy.util.compile_prefix_regex([*(defaults.prefixes or ()), _EXTRA_AFFIX]).pattern,
-        suffix=spacy.util.compile_suffix_regex([*(defaults.suffixes or ()), _EXTRA_AFFIX]).pattern,
+        suffix=spacy.util.compile_suffix_regex(
+            [*(defaults.suffixes or ()), _EXTRA_AFFIX, _FULL_STOP]
+        ).pattern,
         infix=spacy.util.compile_infix_regex([*(defaults.infixes or ()), _EXTRA_INFIX]).pattern,
         # Without a scheme, "end.The" would pass for an address.
         url=r"(?=\w+://|www\.|.*@)" + URL_PATTERN,

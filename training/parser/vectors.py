@@ -1,6 +1,7 @@
 """External word embeddings, in the text format of word2vec, fastText and GloVe."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +11,15 @@ from model_core.parser.vocabulary import word_key
 from model_core.text.files import read_lines
 
 
-def read_vectors(path: Path, limit: int) -> tuple[list[str], NDArray[np.float32]]:
-    """Return the first `limit` distinct words, and their vectors [words, D] at unit variance."""
+class Vectors(NamedTuple):
+    """`matrix` is [words, D], at unit variance."""
+
+    words: list[str]
+    matrix: NDArray[np.float32]
+
+
+def read_vectors(path: Path, limit: int) -> Vectors:
+    """Read the first `limit` distinct words."""
     rows: dict[str, NDArray[np.float32]] = {}
     size = 0
     for number, line in enumerate(read_lines(path), 1):
@@ -33,4 +41,4 @@ def read_vectors(path: Path, limit: int) -> tuple[list[str], NDArray[np.float32]
     if not rows:
         raise InputError(f"{path}: holds no vectors")
     matrix = np.stack(list(rows.values()))
-    return list(rows), matrix / np.float32(matrix.std() or 1)
+    return Vectors(list(rows), matrix / np.float32(matrix.std() or 1))

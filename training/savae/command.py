@@ -32,7 +32,6 @@ from training.savae.vocabulary import build_vocabulary
 
 
 def train_savae(options: Options, parser: Path | None) -> None:
-    """A bundle without a parser also gets the one that tagged the text, so that it can serve."""
     recipe = read_recipe(options, "savae", SavaeRecipe)
     bundle = existing_bundle(options.out)
     language = bundle_language(options, bundle)
@@ -43,6 +42,8 @@ def train_savae(options: Options, parser: Path | None) -> None:
         name=bundle_name(options, bundle),
         language=tagger.manifest.language if tagger and language == UNDETERMINED else language,
         provenance=provenance(options, {}),
+        max_minutes=options.max_minutes,
+        tagger=parser and parser.resolve(),
     )
     run = Run.beside(options.out, "savae")
     run.begin(plan, options.restart)
@@ -77,10 +78,11 @@ def train_savae(options: Options, parser: Path | None) -> None:
     task.module.to(options.device)
     del tagged, untagged, train, raw  # the task holds their ids, in a tenth of the memory
     Trainer(task, run.checkpoint("savae"), recipe.seed, options.max_minutes).run()
-    export_savae(run, options.out, base=None if bundle and bundle.manifest.parser else tagger)
+    export_savae(run, options.out)
 
 
-def export_savae(run: Run, out: Path, name: str | None = None, base: Bundle | None = None) -> None:
+def export_savae(run: Run, out: Path, name: str | None = None) -> None:
+    """A bundle without a parser also gets the one that tagged the text, so that it can serve."""
     plan, vocabulary = run.plan, run.load("vocabulary", SavaeVocabulary)
     config = SavaeRecipe.model_validate(plan.recipe).network
     network = SavaeNetwork(config, vocabulary).eval()
@@ -95,6 +97,9 @@ def export_savae(run: Run, out: Path, name: str | None = None, base: Bundle | No
         functions.append(Function(f"start_{decoder}", (latent,), 1))
         functions.append(Function(f"step_{decoder}", (tokens[:, 0], state, latent), 1))
     exported = ExportedNetwork("savae", network, functions, {"vocabulary": vocabulary})
+    base = existing_bundle(out)
+    if not (base and base.manifest.parser):
+        base = _tagger(plan.tagger, base, plan.language)
     write_model(out, name or plan.name, plan.language, entry, [exported], base)
 
 

@@ -36,6 +36,8 @@ class CorpusReader:
         sentences = _read(source)
         for sentence in sentences:
             if any(fine_tag(word) == BLANK for word in sentence.words):
+                if source != path:
+                    raise InputError(f"{self._bundle.path}: its parser has no tags; give --parser")
                 cause = "a word of this sentence has no tag; give untagged text as plain lines"
                 raise FormatError(str(source), sentence.line, cause)
         return sentences
