@@ -4,7 +4,7 @@ import hashlib
 import re
 import shutil
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -159,6 +159,14 @@ class Run:
             return schema.model_validate_json("".join(read_lines(path)))
         except ValidationError as error:
             raise InputError(f"{path}: damaged: {first_fault(error)}") from error
+
+    def table(
+        self, network: str, name: str, schema: type[Schema], learn: Callable[[], Schema]
+    ) -> Schema:
+        """Learn a table, unless the network has a checkpoint, whose ids must keep their meaning."""
+        if not self.checkpoint(network).exists():
+            self.save(name, learn())
+        return self.load(name, schema)
 
     def checkpoint(self, network: str) -> Path:
         return self.folder / f"{network}.safetensors"

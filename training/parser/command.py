@@ -1,6 +1,7 @@
 """`syntagma-train parser`: from a treebank to a parser in a bundle."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -125,8 +126,8 @@ def export_parser(run: Run, out: Path, name: str | None = None) -> None:
 def _train_segmenter(
     run: Run, recipe: ParserRecipe, options: Options, train: list[Sentence], dev: list[Sentence]
 ) -> Segmenter:
-    rules = learn_tokenizer_rules(train, run.plan.language)
-    run.save("tokenizer", rules)
+    learn = partial(learn_tokenizer_rules, train, run.plan.language)
+    rules = run.table("segmenter", "tokenizer", TokenizerRules, learn)
     torch.manual_seed(recipe.seed)
     task = SegmenterTask(recipe.segmenter, recipe.segmenter_schedule, rules, train, dev)
     task.module.to(options.device)
@@ -144,8 +145,8 @@ def _train_network(
 ) -> None:
     train, _, raw = corpora
     vector_words = vectors.words if vectors else []
-    vocabulary = build_vocabulary(train, raw, vector_words, recipe.data.min_word_count)
-    run.save("vocabulary", vocabulary)
+    learn = partial(build_vocabulary, train, raw, vector_words, recipe.data.min_word_count)
+    vocabulary = run.table("parser", "vocabulary", ParserVocabulary, learn)
     torch.manual_seed(recipe.seed)
     network = ParserNetwork(recipe.network, vocabulary)
     if vectors:

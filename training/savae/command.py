@@ -1,5 +1,6 @@
 """`syntagma-train savae`: from sentences to a Syntax-Aware VAE in a bundle."""
 
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -67,10 +68,9 @@ def train_savae(options: Options, parser: Path | None) -> None:
         dev = short(options.dev, reader.tagged(options.dev))
     else:
         train, dev = split_off_dev(train, recipe.seed)
-    # A checkpoint's ids must keep their meaning, even if the bundle's parser has changed.
-    if not run.checkpoint("savae").exists():
-        run.save("vocabulary", build_vocabulary(train, raw, recipe.data))
-    vocabulary = run.load("vocabulary", SavaeVocabulary)
+    vocabulary = run.table(
+        "savae", "vocabulary", SavaeVocabulary, partial(build_vocabulary, train, raw, recipe.data)
+    )
     torch.manual_seed(recipe.seed)
     task = SavaeTask(
         recipe, SavaeNetwork(recipe.network, vocabulary), vocabulary, (train, dev, raw)
