@@ -3,16 +3,14 @@
 B is sentences and T their common length. Terms are in nats, one for each sentence.
 """
 
-import math
-
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, linear, pad
+from torch.nn.functional import linear
 
 from model_core.layers import Gaussian
 from model_core.savae.network import SavaeNetwork
-from model_core.savae.vocabulary import BOUNDARY
 from training.savae.recipe import SavaeObjectiveConfig
+from training.savae.sequences import ended, sample_vocabulary, sequence_loss, started
 from training.variational import annealed, gaussian_kl, gaussian_log_density
 
 
@@ -58,10 +56,10 @@ class SavaeObjective(nn.Module):
             from_tags, _ = network.tag_syntax_encoder(network.tags(tags))
             s = sample_mixture(from_text, from_tags, config.alpha)
             terms["kl_s"] = mixture_kl(from_text, from_tags, config.alpha, config.kl_samples)
-            terms["tags"] = _sequence_loss(self.tag_scores(tags, s), _ended(tags))
-            tagging = _sequence_loss(self.tagger(states), tags)
+            terms["tags"] = sequence_loss(self.tag_scores(tags, s), ended(tags))
+            tagging = sequence_loss(self.tagger(states), tags)
             loss = (terms["tags"] + config.tagging_weight * tagging).mean()
-        terms["text"], bag = self._word_losses(words, z, s)
+        terms["text"], bag = self.word_losses(words, z, s)
         length = words.shape[1]
         kl = terms["kl_z"].mean().clamp(min=config.free_content_nats * length)
         kl = kl + terms["kl_s"].mean().clamp(min=config.free_syntax_nats * length)
@@ -71,51 +69,18 @@ class SavaeObjective(nn.Module):
     def tag_scores(self, tags: Tensor, s: Tensor) -> Tensor:
         """Score each next tag, the end included, given the true ones before: [B, T + 1, tags]."""
         network, decoder = self.network, self.network.tag_decoder
-        outputs, _ = decoder(network.tags(_started(tags)), decoder.start(s), s)
+        outputs, _ = decoder(network.tags(started(tags)), decoder.start(s), s)
         scores: Tensor = network.tag_output(outputs)
         return scores
 
-    def _word_losses(self, words: Tensor, z: Tensor, s: Tensor) -> tuple[Tensor, Tensor]:
+    def word_losses(self, words: Tensor, z: Tensor, s: Tensor) -> tuple[Tensor, Tensor]:
         """Return −log p(x | z, s), and the bag-of-words loss of z."""
         network, decoder, latent = self.network, self.network.text_decoder, torch.cat([z, s], -1)
-        outputs, _ = decoder(network.words(_started(words)), decoder.start(latent), latent)
-        keys, bias, targets = self._candidate_words(_ended(words))
-        text = _sequence_loss(linear(network.word_query(outputs), keys, bias), targets)
+        outputs, _ = decoder(network.words(started(words)), decoder.start(latent), latent)
+        count = self.config.sampled_words if self.training else 0
+        keys, bias, targets = sample_vocabulary(
+            network.word_keys, network.word_bias, ended(words), count
+        )
+        text = sequence_loss(linear(network.word_query(outputs), keys, bias), targets)
         bag = linear(self.bag_query(z), keys, bias).log_softmax(-1).gather(1, targets[:, :-1])
         return text, -bag.sum(1)
-
-    def _candidate_words(self, targets: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Return the keys and biases that the softmax runs over, and the targets' rows in them.
-
-        A uniform sample of the other words stands for all of them, which keeps the estimate of
-        the normaliser unbiased.
-        """
-        keys, bias, count = (
-            self.network.word_keys,
-            self.network.word_bias,
-            self.config.sampled_words,
-        )
-        if not self.training or not count:
-            return keys, bias, targets
-        is_kept = torch.arange(len(bias), device=targets.device) < count
-        is_kept[targets.flatten()] = True
-        kept, others = is_kept.nonzero()[:, 0], (~is_kept).nonzero()[:, 0]
-        drawn = others[torch.randperm(len(others), device=targets.device)[:count]]
-        weight = math.log(max(1, len(others)) / max(1, len(drawn)))
-        biases = torch.cat([bias[kept], bias[drawn] + weight])
-        rows = keys.index_select(0, torch.cat([kept, drawn]))
-        return rows, biases, torch.searchsorted(kept, targets)
-
-
-def _started(tokens: Tensor) -> Tensor:
-    return pad(tokens, (1, 0), value=BOUNDARY)
-
-
-def _ended(tokens: Tensor) -> Tensor:
-    return pad(tokens, (0, 1), value=BOUNDARY)
-
-
-def _sequence_loss(scores: Tensor, targets: Tensor) -> Tensor:
-    """[B, T, classes], [B, T] → [B]."""
-    losses = cross_entropy(scores.flatten(0, 1), targets.flatten(), reduction="none")
-    return losses.view_as(targets).sum(1)

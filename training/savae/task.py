@@ -29,6 +29,11 @@ class SavaeExample(NamedTuple):
     tags: list[int] | None
 
 
+def tagged_example(sentence: Sentence, vocabulary: SavaeVocabulary) -> SavaeExample:
+    tags = [vocabulary.tag_ids.get(fine_tag(word), UNKNOWN) for word in sentence.words]
+    return SavaeExample(vocabulary.word_ids(sentence.forms), tags)
+
+
 class SavaeTask(Task[SavaeExample]):
     """Tagged and untagged sentences, in separate batches."""
 
@@ -42,14 +47,9 @@ class SavaeTask(Task[SavaeExample]):
         corpora: tuple[Sequence[Sentence], Sequence[Sentence], Sequence[Sentence]],
     ) -> None:
         """`corpora` is the tagged sentences, the dev set and the untagged sentences."""
-
-        def tagged(sentence: Sentence) -> SavaeExample:
-            tags = [vocabulary.tag_ids.get(fine_tag(word), UNKNOWN) for word in sentence.words]
-            return SavaeExample(vocabulary.word_ids(sentence.forms), tags)
-
         train, dev, untagged = corpora
         self.module, self.schedule = SavaeObjective(network, recipe.objective), recipe.schedule
-        self.train, self.dev = list(map(tagged, train)), list(map(tagged, dev))
+        self.train, self.dev = ([tagged_example(s, vocabulary) for s in c] for c in (train, dev))
         self.untagged = [SavaeExample(vocabulary.word_ids(s.forms), None) for s in untagged]
         ids = torch.tensor([i for example in self.train for i in (*example.words, BOUNDARY)])
         with torch.no_grad():
