@@ -6,19 +6,19 @@ from typing import Any
 
 from benchmarks.corpus import ewt_sentences
 from model_core.bundle.reader import Bundle
+from model_core.limits import Limits
+from model_core.operations.engine import Engine
+from model_core.operations.routes import GENERATE
 from model_core.runtime.backend import Device, choose_backend
 from model_core.text.conllu import comment_value
 from model_core.text.document import Sentence
-from service.engine import Engine
-from service.routes import GENERATE
-from service.settings import Settings
 
 _LONGEST = 20
 
 
 class Generator:
     def __init__(self, model: Path, device: Device) -> None:
-        self._engine = Engine(Settings(), {"en": Bundle(model)}, choose_backend(device))
+        self._engine = Engine({"en": Bundle(model)}, choose_backend(device), Limits())
         self.pipeline = self._engine.pipeline("en")
 
     def best(self, **fields: object) -> dict[str, Any] | None:

@@ -10,12 +10,12 @@ from spacy.tokens import Doc
 
 from benchmarks.report import print_table
 from model_core.bundle.reader import ENGLISH, Bundle
+from model_core.limits import Limits
+from model_core.operations.engine import Engine
+from model_core.operations.routes import GENERATE
 from model_core.runtime.backend import Device, choose_backend
 from model_core.text.document import Sentence
 from model_core.text.files import read_lines
-from service.engine import Engine
-from service.routes import GENERATE
-from service.settings import Settings
 from training.savae.evaluation import content_recovery, syntax_variety, tag_recall
 from training.savae.selection import select_sentences
 
@@ -31,7 +31,7 @@ def main(
     sources = sorted((data / "text").glob("*.txt*"))
     if not sources:
         raise SystemExit(f"{data / 'text'} has no text files; see docs/training.md")
-    engine = Engine(Settings(), {"en": Bundle(model)}, choose_backend(device))
+    engine = Engine({"en": Bundle(model)}, choose_backend(device), Limits())
     pipeline = engine.pipeline("en")
     documents = (pipeline.parse_text(line, False) for line in select_sentences(sources)[split])
     held_out = [d for d in documents if 4 <= len(d.sentences[0].words) <= 14][:count]

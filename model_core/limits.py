@@ -1,4 +1,4 @@
-"""Bounds on the size of one input."""
+"""Bounds on the size of one input, and of one request."""
 
 from dataclasses import dataclass
 
@@ -11,3 +11,8 @@ class Limits:
     run_characters: int = 2048
     # Words or tags in a sentence that the SAVAE reads or writes.
     sequence_length: int = 64
+    # Sentences to be written for one input, and for one request.
+    n: int = 32
+    candidates: int = 1024
+    inputs: int = 1024
+    request_words: int = 100_000

@@ -3,19 +3,18 @@
 import json
 import os
 import re
+import signal
 import sys
+from contextlib import closing
+from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option
 
 from model_core import __version__
 from model_core.command_line import new_app, run_app
 from model_core.errors import InputError
-
-if TYPE_CHECKING:
-    from model_core.bundle.reader import Bundle
-    from service.settings import Settings
 
 app = new_app("Read a sentence's structure, and write sentences to a structure.")
 
@@ -84,24 +83,48 @@ def parse(
     decoder: Annotated[Literal["eisner", "mst"] | None, Option(help="mst lets arcs cross.")] = None,
     confidence: Annotated[bool, Option("--confidence", help="Add arc probabilities.")] = False,
     keep: Annotated[str, Option(help="CoNLL-U columns to leave as given, as upos,lemma.")] = "",
-    workers: Annotated[int, Option(min=1, help="Processes.")] = 1,
+    workers: Annotated[
+        int | None, Option(min=1, help="Processes. [default: 1, or with --ray the cluster's cores]")
+    ] = None,
+    on_ray: Annotated[bool, Option("--ray", help="Run on Ray Data, at RAY_ADDRESS.")] = False,
+    quiet: Annotated[bool, Option("--quiet", "-q", help="Show no progress.")] = False,
     device: OnDevice = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Write here, when done.")] = None,
 ) -> None:
     """Parse files without a server."""
+    from model_core.bundle.reader import ENGLISH, open_bundle
+    from model_core.parser.parser import ParseOptions
     from model_core.text.files import writing
-    from service.file_parsing import Job, parse_files
+    from service.batch import parsing, progress, reading
+    from service.batch.job import Job
     from service.settings import Settings
 
-    kind = kind or ("conllu" if all(".conllu" in file.suffixes for file in files) else "text")
-    columns: Any = tuple(filter(None, keep.lower().split(",")))
-    if columns and (kind != "conllu" or not {*columns} <= {"lemma", "upos", "xpos", "feats"}):
+    are_conllu = all(".conllu" in map(str.lower, file.suffixes) for file in files)
+    kind = kind or ("conllu" if are_conllu else "text")
+    columns: Any = frozenset(filter(None, keep.lower().split(",")))
+    if columns and (kind != "conllu" or not columns <= {"lemma", "upos", "xpos", "feats"}):
         raise InputError("--keep takes lemma, upos, xpos or feats, and needs --input conllu")
     settings = Settings.with_flags(device=device)
-    bundle = _find_bundle(model, settings).path
-    job = Job(bundle, kind, output_format, decoder, confidence, columns, settings)
-    with writing(output) as file:
-        parse_files(job, files, workers, file)
+    path = open_bundle(model, settings.models).path
+    options = ParseOptions(decoder, confidence, columns)
+    bundle = None if path == ENGLISH else path.resolve()
+    job = Job(bundle, kind, output_format, options, settings.limits, settings.device)
+    if not on_ray:
+        results = parsing.parsed_here(job, reading.batches(job, files), workers or 1)
+    elif find_spec("ray"):
+        from service.batch.ray_data import parsed_on_ray
+
+        results = parsed_on_ray(job, reading.batches(job, files), workers)
+    else:
+        raise InputError("--ray: Ray is not installed; install the ray extra")
+    # Like Ctrl-C, this then removes the unfinished file.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    with (
+        writing(output) as file,
+        closing(results),
+        progress.Progress(quiet, file.isatty()) as shown,
+    ):
+        parsing.write_results(results, file, shown)
 
 
 @app.command()
@@ -130,13 +153,15 @@ def generate(
     device: OnDevice = None,
 ) -> None:
     """Say a text again without a server. With no target, find other structures."""
-    from service.engine import Engine
-    from service.routes import GENERATE
+    from model_core.bundle.reader import open_bundle
+    from model_core.operations.engine import Engine
+    from model_core.operations.routes import GENERATE
+    from model_core.steps import finish
     from service.settings import Settings
     from service.startup import start_backend
 
     settings = Settings.with_flags(device=device)
-    bundle = _find_bundle(model, settings)
+    bundle = open_bundle(model, settings.models)
     name = bundle.manifest.name
     request: dict[str, object] = {"text": text, "pos": pos, "like": like, "content": content}
     changes = {"tense": tense, "voice": voice, "mood": mood, "polarity": polarity}
@@ -148,8 +173,8 @@ def generate(
         "\ud800" <= character <= "\udfff" for character in f"{text}{pos}{like}{''.join(span or ())}"
     ):
         raise InputError("an argument is not UTF-8 text; set the terminal to UTF-8")
-    engine = Engine(settings, {name: bundle}, start_backend(settings))
-    reply = engine.handle(GENERATE, json.dumps(given).encode())
+    engine = Engine({name: bundle}, start_backend(settings.device), settings.limits)
+    reply = finish(engine.prepare(GENERATE, json.dumps(given).encode()).steps)
     if output_format == "json":
         sys.stdout.buffer.write(reply + b"\n")
         return
@@ -170,19 +195,6 @@ def _span(flag: str) -> dict[str, object]:
             f"--span {flag[:40]!r}: give START:END or START:END:LABEL, such as 19:23:city"
         )
     return {"start": int(found[1]), "end": int(found[2]), "label": found[3]}
-
-
-def _find_bundle(model: str, settings: "Settings") -> "Bundle":
-    from model_core.bundle.reader import Bundle
-    from service.engine import open_bundles
-
-    # "en" is the shipped bundle even beside a folder of that name; "./en" is the folder.
-    if model != "en" and Path(model).is_dir():
-        return Bundle(Path(model))
-    bundles = open_bundles(settings)
-    if model not in bundles:
-        raise InputError(f"--model {model}: not a folder, and not one of: {', '.join(bundles)}")
-    return bundles[model]
 
 
 def main() -> None:

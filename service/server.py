@@ -1,47 +1,77 @@
 """`syntagma serve`."""
 
 import os
+import socket
 import sys
+from functools import partial
 
 import uvicorn
 from fastapi import FastAPI
 
-from model_core.bundle.reader import find_bundles
+from model_core.bundle.reader import find_bundles, open_bundles
+from model_core.errors import InputError
+from model_core.operations.engine import Engine
 from model_core.runtime.backend import choose_backend
-from service.app import create_app
-from service.engine import Engine, open_bundles
-from service.settings import ENVIRONMENT_PREFIX, Settings
+from service.draining import DrainingServer
+from service.logs import log, start_logging
+from service.settings import Settings
 from service.startup import loading, start_backend
+from service.supervisor import supervise
+from service.web.app import create_app
+
+# The event loop waits this long for a compute thread to give up the GIL, at each of its steps.
+_SWITCH_SECONDS = 0.001
+# Longer than proxies keep an idle connection, so that they never send into one that is closing.
+_KEEP_ALIVE_SECONDS = 75
 
 
-def load_app(settings: Settings | None = None) -> FastAPI:
-    settings = settings or Settings.with_flags()
-    bundles = open_bundles(settings)
+def load_app(settings: Settings) -> FastAPI:
+    bundles = open_bundles(settings.models)
     if settings.models and not find_bundles(settings.models):
-        print(f"warning: {settings.models} holds no bundle", file=sys.stderr)
+        log.warning("%s holds no bundle", settings.models)
     with loading():
-        engine = Engine(settings, bundles, start_backend(settings))
+        engine = Engine(bundles, start_backend(settings.device), settings.limits)
     labels = ", ".join(pipeline.label for pipeline in engine.pipelines.values())
-    print(f"Warming up {labels} on {engine.backend.device}", file=sys.stderr)
-    return create_app(engine)
+    log.info("Warming up %s on %s", labels, engine.backend.device)
+    return create_app(engine, settings)
 
 
 def serve(settings: Settings) -> None:
     """With several workers the parent checks the bundles and the device, and then only watches."""
-    app: FastAPI | str = f"{__name__}:{load_app.__name__}"
-    if settings.workers == 1:
-        app = load_app(settings)
-    else:
-        open_bundles(settings)
+    start_logging(settings.log_level)
+    if settings.workers > 1:
+        open_bundles(settings.models)
         choose_backend(settings.device)
-        for name, value in settings.model_dump(exclude_none=True).items():
-            os.environ[ENVIRONMENT_PREFIX + name.upper()] = str(value)
-    uvicorn.run(
+    listener = _bound(settings.host, settings.port)
+    if settings.workers == 1:
+        _work(settings, listener)
+    else:
+        supervise(partial(_work, settings, listener), settings.workers, listener)
+
+
+def _work(settings: Settings, listener: socket.socket) -> None:
+    start_logging(settings.log_level)
+    app = load_app(settings)
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    config = uvicorn.Config(
         app,
-        factory=isinstance(app, str),
-        host=settings.host,
-        port=settings.port,
-        workers=settings.workers,
-        # Its lines hold query strings, which may hold users' text.
-        access_log=False,
+        log_config=None,
+        access_log=False,  # its lines hold query strings, which may hold users' text
+        ws="none",
+        lifespan="on",
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
     )
+    DrainingServer(config, app.state.gateway, settings).run([listener])
+
+
+def _bound(host: str, port: int) -> socket.socket:
+    """It refuses connections until a worker is warm."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+        if os.name == "posix":  # on Windows this would let two servers share the port
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind((host, port))
+    except OSError as error:
+        raise InputError(f"cannot listen on {host}:{port}: {error.strerror}") from error
+    return listener

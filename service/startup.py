@@ -1,20 +1,23 @@
 """Preparing a process of the command `syntagma` to run models."""
 
 import gc
+import multiprocessing
+import os
+import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from model_core.runtime.backend import Backend, choose_backend
-from service.settings import Settings
+from model_core.runtime.backend import Backend, Device, choose_backend
 
 # A large reply is a million small objects without cycles, which the default would scan often.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 
-def start_backend(settings: Settings) -> Backend:
+def start_backend(device: Device) -> Backend:
     """Choose the device, and keep libraries from taking threads or memory that we do not need."""
-    backend = choose_backend(settings.device)
+    backend = choose_backend(device)
     if "torch" in sys.modules:
         sys.modules["torch"].set_num_threads(1)
     elif "spacy" not in sys.modules:
@@ -25,6 +28,17 @@ def start_backend(settings: Settings) -> Backend:
         finally:
             del sys.modules["torch"]
     return backend
+
+
+def end_with_parent() -> None:
+    """A worker whose parent was killed would otherwise live on."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

@@ -8,12 +8,13 @@ from unittest.mock import patch
 import torch
 from fastapi.testclient import TestClient
 
+from model_core.bundle.reader import open_bundles
+from model_core.operations.engine import Engine
 from model_core.runtime.onnx_backend import OnnxBackend
 from model_core.text.conllu import read_conllu
 from model_core.text.files import read_lines
-from service.app import create_app
-from service.engine import Engine, open_bundles
 from service.settings import Settings
+from service.web.app import create_app
 from training import cli
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -52,7 +53,8 @@ def train_tiny(model, out, *flags):
 @contextmanager
 def serving(**settings):
     settings = Settings(**settings)
-    with TestClient(create_app(Engine(settings, open_bundles(settings), OnnxBackend()))) as client:
+    engine = Engine(open_bundles(settings.models), OnnxBackend(), settings.limits)
+    with TestClient(create_app(engine, settings)) as client:
         yield client
 
 

@@ -14,7 +14,7 @@ from model_core.savae.vocabulary import fine_tag
 from model_core.text.conllu import read_conllu, write_conllu
 from model_core.text.document import BLANK, Document, Sentence
 from model_core.text.files import read_lines, replacing
-from model_core.text.layout import describe_layout, lay_out
+from model_core.text.layout import described, lay_out
 from training.console import console, progress_bar
 from training.corpora import is_conllu, segment_lines
 from training.run import UNDETERMINED, digest_of
@@ -82,8 +82,7 @@ class CorpusReader:
         console.print(f"{path}: tagging with the parser of {self._bundle.path}")
         with replacing(copy) as scratch, scratch.open("w", encoding="utf-8") as file:
             for document in self._parse_lines(path):
-                describe_layout(document)
-                file.writelines(map(write_conllu, document.sentences))
+                file.writelines(map(write_conllu, described(document)))
         return copy
 
     def _parse_lines(self, path: Path) -> Iterator[Document]:

@@ -83,3 +83,27 @@ def find_bundles(folder: Path) -> list[Path]:
     if is_bundle(folder):
         return [folder]
     return [p for p in sorted(folder.iterdir()) if not p.name.startswith(".") and is_bundle(p)]
+
+
+def open_bundles(folder: Path | None) -> dict[str, Bundle]:
+    """Return the bundles by name. One under `folder` may replace the English one."""
+    bundles: dict[str, Bundle] = {}
+    for bundle in map(Bundle, find_bundles(folder) if folder else ()):
+        other = bundles.setdefault(bundle.manifest.name, bundle)
+        if other is not bundle:
+            raise BundleError(
+                f"{other.path} and {bundle.path} are both named {bundle.manifest.name!r}; "
+                "export one again with another --name"
+            )
+    return bundles if "en" in bundles else {"en": Bundle(ENGLISH), **bundles}
+
+
+def open_bundle(model: str | Path, folder: Path | None) -> Bundle:
+    """Take a bundle's own folder, or a name among those of `open_bundles`."""
+    # "en" is the shipped bundle even beside a folder of that name; "./en" is the folder.
+    if model != "en" and Path(model).is_dir():
+        return Bundle(Path(model))
+    bundles = open_bundles(folder)
+    if str(model) not in bundles:
+        raise BundleError(f"model {model}: not a folder, and not one of: {', '.join(bundles)}")
+    return bundles[str(model)]

@@ -1,7 +1,8 @@
 """Tagging and parsing sentences of words, on either back end."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Literal, NamedTuple
 
@@ -20,6 +21,7 @@ from model_core.parser.vocabulary import (
     unpacked,
 )
 from model_core.runtime.backend import Array, Network
+from model_core.steps import Work
 from model_core.text.document import BLANK, Sentence, Word
 from model_core.trees.kernels import MARGINALS
 from model_core.trees.scores import Floats, Integers
@@ -27,6 +29,9 @@ from model_core.trees.spanning import best_spanning_trees
 
 Column = Literal["lemma", "upos", "xpos", "feats"]
 _TAG_COLUMNS: tuple[Column, ...] = ("upos", "xpos", "feats")
+_SECONDS_A_SENTENCE, _SECONDS_A_WORD = 100e-6, 45e-6
+# Decoding n words looks at about n³ splits; by whether it also sums over them for confidences.
+_SECONDS_A_SPLIT = {False: 0.15e-9, True: 8e-9}
 
 
 class Scores(NamedTuple):
@@ -36,6 +41,28 @@ class Scores(NamedTuple):
     arcs: Array  # [B, modifier, head]
     heads: Array  # [B, T]: the best tree
     relations: Array  # [B, T, relations], given `heads`
+
+
+class ParseOptions(NamedTuple):
+    """The arguments of `Parser.parse` after the sentences."""
+
+    decoder: Decoder | None = None
+    confidence: bool = False
+    keep: frozenset[Column] = frozenset()
+
+
+_DEFAULTS = ParseOptions()
+
+
+@dataclass(frozen=True, slots=True)
+class _Parsing:
+    """Unlike a `partial`, it equals another with the same parser and options."""
+
+    parser: "Parser"
+    options: ParseOptions
+
+    def __call__(self, sentences: Sequence[Sentence]) -> None:
+        self.parser.parse(sentences, *self.options)
 
 
 class Parser:
@@ -86,6 +113,15 @@ class Parser:
                 for row, sentence in enumerate(batch):
                     for position, word in enumerate(sentence.words, 1):
                         word.confidence = float(marginals[row, position, word.head])
+
+    def work(self, sentences: Iterable[Sentence], options: ParseOptions = _DEFAULTS) -> Work:
+        """`parse`, to be done later. Sorted by length, any slice of it makes full batches."""
+        options = options._replace(decoder=options.decoder or self.decoder)
+        cubic = _SECONDS_A_SPLIT[options.confidence]
+        ordered = sorted(sentences, key=lambda sentence: len(sentence.words))
+        lengths = (len(sentence.words) for sentence in ordered)
+        costs = [_SECONDS_A_SENTENCE + _SECONDS_A_WORD * n + cubic * n**3 for n in lengths]
+        return Work(_Parsing(self, options), ordered, costs)
 
     def batches(self, sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
         """Group sentences of one length, which need no padding."""

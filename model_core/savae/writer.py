@@ -7,6 +7,7 @@ import numpy as np
 
 from model_core.parser.parser import Parser
 from model_core.savae.savae import Decoded, Posterior, Savae
+from model_core.steps import Steps, one_by_one
 from model_core.text.document import Sentence, Word
 from model_core.text.pos_sequence import Slot
 from model_core.trees.scores import Floats
@@ -40,35 +41,35 @@ class Writer:
 
     def reconstruct(
         self, z: Posterior, s: Posterior, sampling: Sampling, n: int, rng: np.random.Generator
-    ) -> list[Candidate]:
+    ) -> Steps[list[Candidate]]:
         """Decode the means `n` ways, or `n` samples one way each."""
         if sampling == "none":
             found = self._savae.decode_text(z.mean, s.mean, max(_BEAM, n), _STRUCTURES)
         else:
-            found = [
+            found = yield from one_by_one(
                 self._savae.decode_text(
                     z.mean if sampling == "syntax" else z.sample(rng),
                     s.mean if sampling == "content" else s.sample(rng),
                     _SAMPLE_BEAM,
                 )[0]
                 for _ in range(n)
-            ]
-        return [self._finish(decoded) for decoded in self._distinct(found)[:n]]
+            )
+        return (yield from one_by_one(map(self._finish, self._distinct(found)[:n])))
 
     def interpolate(
         self, source: Sequence[str], goal: Sequence[str], steps: int, space: Space
-    ) -> list[Candidate]:
+    ) -> Steps[list[Candidate]]:
         """Decode evenly spaced points, ends included. A latent outside `space` is the source's."""
         (z, s), (goal_z, goal_s) = self._savae.encode_text(source), self._savae.encode_text(goal)
         contents = np.linspace(z.mean, (z if space == "syntax" else goal_z).mean, steps)
         syntaxes = np.linspace(s.mean, (s if space == "content" else goal_s).mean, steps)
         points = zip(contents, syntaxes, strict=True)
         found = (self._savae.decode_text(z, s, _BEAM, _STRUCTURES)[0] for z, s in points)
-        return [self._finish(decoded) for decoded in found]
+        return (yield from one_by_one(map(self._finish, found)))
 
     def generate(
         self, contents: Sequence[Floats], target: Sequence[Slot], n: int
-    ) -> list[Candidate]:
+    ) -> Steps[list[Candidate]]:
         """Write to the target from each z, and return candidates, those that fit it first.
 
         One z gives the `n` best of its beam; several give one new sentence each.
@@ -86,6 +87,7 @@ class Writer:
             ]
             new = [d for d in self._distinct(found) if self._savae.join(d.tokens) not in written]
             written |= {c.text: c for c in self._best_fitting(new[:width], target, wanted)}
+            yield None
         return sorted(written.values(), key=lambda c: (len(c.misfits(target)), -c.log_prob))
 
     def _best_fitting(

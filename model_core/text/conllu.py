@@ -1,6 +1,7 @@
 """The CoNLL-U reader and writer (https://universaldependencies.org/format.html)."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator
 
 from model_core.errors import FormatError
@@ -12,8 +13,13 @@ _ID = re.compile(r"([0-9]{1,6})(?:([-.])([0-9]{1,6}))?")
 _HEAD = re.compile(r"[0-9]{1,6}")
 
 
-def read_conllu(lines: Iterable[str], source: str) -> Iterator[Sentence]:
-    """Stream sentences. A malformed line raises a `FormatError` that names `source` and it."""
+def read_conllu(
+    lines: Iterable[str], source: str, longest: int = sys.maxsize
+) -> Iterator[Sentence]:
+    """Stream sentences. A malformed line raises a `FormatError` that names `source` and it.
+
+    So does a sentence of more than `longest` words.
+    """
     sentence = Sentence([])
     for number, raw_line in enumerate(lines, 1):
         line = raw_line.strip("\r\n").removeprefix("\ufeff")
@@ -31,8 +37,15 @@ def read_conllu(lines: Iterable[str], source: str) -> Iterator[Sentence]:
             _add_row(sentence, line.strip())
         except ValueError as error:
             raise FormatError(source, number, str(error)) from None
+        if len(sentence.words) > longest:
+            raise FormatError(source, sentence.line, too_long(longest))
     if sentence.line:
         yield _checked(sentence, source)
+
+
+def too_long(longest: int) -> str:
+    """Given sentences are never split, so a long one is refused."""
+    return f"the sentence has too many words: the limit is {longest}; split it"
 
 
 def _add_row(sentence: Sentence, line: str) -> None:

@@ -17,18 +17,37 @@ from typing import Any, BinaryIO
 from model_core.errors import FormatError, InputError
 
 STANDARD_STREAM = Path("-")
-_OPENERS: dict[str, Callable[..., Any]] = {".xz": lzma.open, ".gz": gzip.open, ".bz2": bz2.open}
+_BZIP2_MARKS = tuple(
+    b"BZh%d%b" % (n, s) for n in range(1, 10) for s in (b"1AY&SY", b"\x17rE8P\x90")
+)
+# By the first bytes, since a pipe has no name and a download may have the wrong one.
+_OPENERS: dict[tuple[bytes, ...], Callable[..., Any]] = {
+    (b"\xfd7zXZ\0",): lzma.open,
+    (b"\x1f\x8b",): gzip.open,
+    _BZIP2_MARKS: bz2.open,
+}
+_OTHER_ARCHIVES = {b"PK\3\4": "zip", b"\x28\xb5\x2f\xfd": "zstd"}
+_ENCODINGS = {
+    (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
+    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf-16",
+}
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """Stream the lines, with their ends, of a UTF-8 or UTF-16 file that may be compressed."""
-    opener = _OPENERS.get(path.suffix.lower(), open)
+    """Stream the lines, with their ends, of a Unicode file that may be compressed."""
+    # `sys.stdin` has a lock, which a thread that still reads must not hold at the exit.
+    is_file = path != STANDARD_STREAM
     try:
-        with sys.stdin.buffer if path == STANDARD_STREAM else opener(path, "rb") as source:
-            binary: Any = source
-            wide = binary.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-            encoding = "utf-16" if wide else "utf-8-sig"
+        with open(path if is_file else sys.stdin.fileno(), "rb", closefd=is_file) as source:
+            start = source.peek(10)
+            if kind := _OTHER_ARCHIVES.get(start[:4]):
+                raise InputError(f"{path}: is a {kind} file; unpack it, or use gzip, xz or bzip2")
+            openers = (opener for marks, opener in _OPENERS.items() if start.startswith(marks))
+            binary: Any = next(openers, lambda plain: plain)(source)
+            start = binary.peek(4)
+            encodings = (name for marks, name in _ENCODINGS.items() if start.startswith(marks))
+            encoding = next(encodings, "utf-8-sig")
             # Escaping bad bytes, rather than raising, lets the error name their line.
             lines = io.TextIOWrapper(binary, encoding, errors="surrogateescape", newline="")
             for number, line in enumerate(lines, 1):
@@ -64,3 +83,5 @@ def writing(path: Path | None) -> Iterator[BinaryIO]:
     else:
         with replacing(path.resolve()) as scratch, scratch.open("wb") as file:
             yield file
+            file.flush()
+            os.fsync(file.fileno())

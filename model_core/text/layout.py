@@ -1,31 +1,44 @@
 """Between words and the text that they stand in: offsets, spacing and CoNLL-U's comments."""
 
-from collections.abc import Sequence
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 
 from model_core.errors import InputError
-from model_core.text.conllu import attributes, comment_value, with_attribute
+from model_core.steps import Steps, finish
+from model_core.text.conllu import attributes, comment_value, too_long, with_attribute
 from model_core.text.document import Document, MultiwordToken, Sentence, Word
 from model_core.text.whitespace import ends_paragraph, is_blank
 
 _BREAKS = frozenset("\t\r\n")
-_ESCAPES = str.maketrans({" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"})
+_ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": r"\\"}
+_UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
+_ESCAPE = re.compile(r"\\(?:[strnp\\]|u(?![Dd][89A-Fa-f])([0-9A-Fa-f]{4}))")
 
 
-def document_from_words(sentences: Sequence[Sequence[str]]) -> Document:
-    """Take words exactly as given. The text is the words with one space between them."""
+def given_sentences(
+    sentences: Iterable[Sequence[str]], longest: int = sys.maxsize
+) -> Iterator[Sentence]:
+    """Take words exactly as given."""
     for index, forms in enumerate(sentences):
         if not forms:
             raise InputError(f"tokens[{index}] is empty; a sentence needs at least one word")
+        if len(forms) > longest:
+            raise InputError(f"tokens[{index}]: {too_long(longest)}")
         for position, form in enumerate(forms):
             if is_blank(form):
                 raise InputError(f"tokens[{index}][{position}] is blank; whitespace is not a word")
-    return lay_out([Sentence([Word(form) for form in forms]) for forms in sentences])
+        yield Sentence([Word(form) for form in forms])
 
 
-def lay_out(sentences: list[Sentence]) -> Document:
+def lay_out(sentences: Iterable[Sentence]) -> Document:
+    return finish(laying_out(sentences))
+
+
+def laying_out(sentences: Iterable[Sentence]) -> Steps[Document]:
     """Join sentences into a text, with a blank line before each paragraph, and set offsets."""
     parts: list[str] = []
-    offset = 0
+    placed, offset = [], 0
     for sentence in sentences:
         if parts:
             parts.append("\n\n" if opens_paragraph(sentence) else " ")
@@ -36,7 +49,9 @@ def lay_out(sentences: list[Sentence]) -> Document:
             parts += gap, token.form
             if isinstance(token, MultiwordToken):
                 _place_words(token, words)
-    return Document("".join(parts), sentences)
+        placed.append(sentence)
+        yield None
+    return Document("".join(parts), placed)
 
 
 def opens_paragraph(sentence: Sentence) -> bool:
@@ -65,13 +80,11 @@ def _place_words(token: MultiwordToken, words: list[Word]) -> None:
         start = word.end if spelled_out else start
 
 
-def describe_layout(document: Document, new_paragraph: bool = False) -> None:
-    """Record the text and its spacing in CoNLL-U's comments and MISC column."""
-    text = document.text
-    following = [*(sentence.start for sentence in document.sentences[1:]), len(text)]
-    for index, (sentence, next_start) in enumerate(
-        zip(document.sentences, following, strict=False)
-    ):
+def described(document: Document, new_paragraph: bool = False) -> Iterator[Sentence]:
+    """Yield each sentence, with its text and spacing in CoNLL-U's comments and MISC column."""
+    text, sentences = document.text, document.sentences
+    for number, sentence in enumerate(sentences, 1):
+        next_start = sentences[number].start if number < len(sentences) else len(text)
         tokens = [token for token, _ in sentence.tokens()]
         starts = [*(token.start for token in tokens[1:]), next_start]
         line: list[str] = []
@@ -85,8 +98,22 @@ def describe_layout(document: Document, new_paragraph: bool = False) -> None:
             line += token.form, " " * bool(gap)
             if not gap and start < len(text):
                 token.misc = with_attribute(token.misc, "SpaceAfter", "No")
-            elif gap not in ("", " ") and not gap.strip(" \t\r\n"):  # the ones with escapes
-                token.misc = with_attribute(token.misc, "SpacesAfter", gap.translate(_ESCAPES))
+            elif gap not in ("", " "):
+                token.misc = with_attribute(token.misc, "SpacesAfter", _escaped(gap))
+        if number == 1 and (indent := text[: sentence.start]):
+            tokens[0].misc = with_attribute(tokens[0].misc, "SpacesBefore", _escaped(indent))
         sentence.comments = ["# newpar"] * new_paragraph
-        sentence.comments += f"# sent_id = {index + 1}", f"# text = {''.join(line).strip()}"
+        sentence.comments += f"# sent_id = {number}", f"# text = {''.join(line).strip()}"
         new_paragraph = ends_paragraph(text[sentence.end : next_start])
+        yield sentence
+
+
+def _escaped(gap: str) -> str:
+    """Rarer blanks are written by their code, since the format allows none of them in MISC."""
+    codes = {ord(blank): _ESCAPES.get(blank) or f"\\u{ord(blank):04X}" for blank in set(gap)}
+    return gap.translate(codes)
+
+
+def unescaped(gap: str) -> str:
+    """Read the value of `SpacesAfter` or `SpacesBefore`."""
+    return _ESCAPE.sub(lambda code: chr(int(code[1], 16)) if code[1] else _UNESCAPES[code[0]], gap)

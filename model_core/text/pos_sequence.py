@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from model_core.errors import InputError
@@ -49,11 +49,12 @@ class Slot(NamedTuple):
 
 def read_pos(pos: str | Sequence[str], tags: Collection[str], longest: int) -> list[Slot]:
     """Read a list of items, or one string of them. `tags` are the valid ones."""
-    items = _ITEM.findall(pos) if isinstance(pos, str) else [item.strip() for item in pos]
+    given = (item[0] for item in _ITEM.finditer(pos)) if isinstance(pos, str) else pos
+    items = [item.strip() for item in islice(given, longest + 1)]
     if not items:
         raise InputError('pos is empty; give at least one tag, such as "DT NN VBD ."')
     if len(items) > longest:
-        raise InputError(f"pos has {len(items)} tags, and the limit is {longest}; shorten it")
+        raise InputError(f"pos has too many tags: the limit is {longest}; shorten it")
     spellings = {tag.upper(): tag for tag in [*tags, BLANK]} | {tag: tag for tag in tags}
     slots = []
     for index, item in enumerate(items):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from model_core.steps import finish
 from model_core.text.pos_sequence import Slot
 from tests.support import TREEBANK, gold_sentences
 from training.parser.evaluation import evaluate_parser
@@ -35,6 +36,6 @@ def test_generated_words_bear_their_tags(english):
     for source, example in zip(sentences, reversed(sentences), strict=True):
         target = [Slot(word.xpos) for word in example.words]
         z = english.savae.encode_text(source.forms)[0]
-        best = english.writer.generate([z.mean], target, 1)[0]
+        best = finish(english.writer.generate([z.mean], target, 1))[0]
         misfits.append(len(best.misfits(target)) / len(target))
     assert np.mean(misfits) < 0.03

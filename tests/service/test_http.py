@@ -10,12 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from model_core.errors import InputError
+from model_core.operations.engine import Engine
+from model_core.operations.routes import ROUTES
 from model_core.parser.parser import Parser
 from model_core.runtime.onnx_backend import OnnxBackend
-from service.app import create_app
-from service.engine import Engine
-from service.routes import ROUTES
 from service.settings import Settings, available_cores
+from service.web.app import create_app
 from tests.support import problem, result, results, serving
 
 
@@ -31,7 +31,7 @@ def test_health_readiness_and_info(client):
 
 
 def test_a_server_that_is_not_warm_is_alive_but_not_ready():
-    cold = TestClient(create_app(Engine(Settings(), {}, OnnxBackend())))
+    cold = TestClient(create_app(Engine({}, OnnxBackend(), Settings().limits), Settings()))
     assert cold.get("/health").status_code == 200
     problem(cold.get("/ready"), 503)
     problem(cold.post("/parse", json={"text": "a"}), 503)

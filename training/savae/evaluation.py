@@ -9,6 +9,7 @@ import numpy as np
 from model_core.pipeline import Pipeline
 from model_core.savae.vocabulary import fine_tag
 from model_core.savae.writer import Sampling
+from model_core.steps import finish
 from model_core.text.document import Sentence
 
 _CONTENT = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM"})
@@ -37,7 +38,7 @@ def content_recovery(pipeline: Pipeline, sentences: Sequence[Sentence]) -> dict[
         wanted = Counter(word.form.lower() for word in sentence.words if word.upos in _CONTENT)
         total += wanted.total()
         for name, content in (("own", z), ("other", posteriors[(index + 1) % len(sentences)][0])):
-            forms = writer.reconstruct(content, s, "none", 1, rng)[0].sentence.forms
+            forms = finish(writer.reconstruct(content, s, "none", 1, rng))[0].sentence.forms
             recovered[f"content_words_{name}_z"] += (
                 wanted & Counter(map(str.lower, forms))
             ).total()
@@ -50,7 +51,7 @@ def syntax_variety(pipeline: Pipeline, sentences: Sequence[Sentence]) -> dict[st
 
     def distinct(sentence: Sentence, sampling: Sampling) -> int:
         z, s = pipeline.savae.encode_text(sentence.forms)
-        candidates = writer.reconstruct(z, s, sampling, _SAMPLES, rng)
+        candidates = finish(writer.reconstruct(z, s, sampling, _SAMPLES, rng))
         return len({tuple(_tags(candidate.sentence)) for candidate in candidates})
 
     return {

@@ -1,0 +1,1 @@
+"""From a request to its reply, for the server, the command line and the Python interface."""

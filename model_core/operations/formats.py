@@ -1,0 +1,101 @@
+"""A parsed document as a result of `/parse`, a sentence at a time."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+import orjson
+
+from model_core.operations.context import add_warnings
+from model_core.operations.replies import Result, SentenceReply, WordReply
+from model_core.operations.requests import Format
+from model_core.operations.spacy_format import spacy_sentences
+from model_core.steps import Steps, one_by_one
+from model_core.text.conllu import attributes, write_conllu
+from model_core.text.document import BLANK, Document, Sentence, Word
+from model_core.text.drawing import draw_tree
+from model_core.text.layout import described
+
+_LONGEST_SHARED_FEATS = 200
+# Replies are only serialised, so words may share one dictionary.
+_shared_attributes = lru_cache(maxsize=4096)(attributes)
+
+
+def rendering(document: Document, format: Format, is_conllu: bool = False) -> Steps[Result]:
+    """The result is for orjson: its long lists are already JSON, and take a tenth of the memory.
+
+    A document that was given as CoNLL-U keeps its own comments and spacing.
+    """
+    text, sentences = document.text, document.sentences
+    result: Any
+    if format == "json":
+        listed = yield from _listing([sentence_json(sentence, text)] for sentence in sentences)
+        result = {"text": text, "sentences": listed}
+    elif format == "svg":
+        result = {"svg": (yield from _listing([draw_tree(sentence)] for sentence in sentences))}
+    elif format == "spacy":
+        tokens = yield from _listing(spacy_sentences(document))
+        spans = yield from _listing([{"start": s.start, "end": s.end}] for s in sentences)
+        result = {"spacy": {"text": text, "sents": spans, "tokens": tokens}}
+    else:
+        ready = sentences if is_conllu else described(document)
+        result = {"conllu": "".join((yield from one_by_one(map(write_conllu, ready))))}
+    add_warnings(result, document.warnings)
+    rendered: Result = result
+    return rendered
+
+
+def _listing(parts: Iterable[list[Any]]) -> Steps[orjson.Fragment]:
+    """Join lists that are not empty into one JSON array."""
+    array = bytearray()
+    for part in parts:
+        array += b"," if array else b"["
+        array += memoryview(orjson.dumps(part))[1:-1]
+        yield None
+    array += b"]" if array else b"[]"
+    return orjson.Fragment(bytes(array))
+
+
+def sentence_json(sentence: Sentence, text: str) -> SentenceReply:
+    reply: SentenceReply = {
+        "text": text[sentence.start : sentence.end],
+        "start": sentence.start,
+        "end": sentence.end,
+        "words": [_word_json(word, word_id) for word_id, word in enumerate(sentence.words, 1)],
+        "multiword_tokens": [
+            {"form": t.form, "ids": [*range(t.first, t.last + 1)], "start": t.start, "end": t.end}
+            for t in sentence.multiword_tokens
+        ],
+    }
+    if sentence.comments:
+        reply["comments"] = sentence.comments
+    if sentence.empty_nodes:
+        reply["empty_nodes"] = [line for lines in sentence.empty_nodes.values() for line in lines]
+    return reply
+
+
+def _features(feats: str) -> dict[str, str]:
+    return (_shared_attributes if len(feats) < _LONGEST_SHARED_FEATS else attributes)(feats)
+
+
+def _word_json(word: Word, word_id: int) -> WordReply:
+    assert word.head is not None
+    reply: WordReply = {
+        "id": word_id,
+        "form": word.form,
+        "lemma": word.lemma,
+        "upos": word.upos,
+        "xpos": word.xpos,
+        "feats": _features(word.feats),
+        "head": word.head,
+        "deprel": word.deprel,
+        "start": word.start,
+        "end": word.end,
+    }
+    if word.confidence is not None:
+        reply["confidence"] = round(word.confidence, 6)
+    if word.deps != BLANK:
+        reply["deps"] = word.deps
+    if word.misc != BLANK:
+        reply["misc"] = word.misc
+    return reply

@@ -1,0 +1,91 @@
+"""Parsed sentences as the tokens that spaCy's `Doc.from_json` loads."""
+
+import re
+from collections.abc import Iterator
+
+from model_core.operations.replies import SpacyToken
+from model_core.text.document import BLANK, Document, Sentence, Word
+from model_core.text.tagset import UNIVERSAL
+
+# spaCy hides one space after a token, and makes a token of any other run between words.
+_RUN = re.compile(r"(\S+) ?|\s+")
+
+
+def spacy_sentences(document: Document) -> Iterator[list[SpacyToken]]:
+    """Yield each sentence's tokens. Blanks hang on the word before them, or on the first word."""
+    text, sentences, first_id = document.text, document.sentences, 0
+    if not sentences and text:
+        yield [_blank(i, *span, head=0) for i, span in enumerate(_blanks(text, 0, len(text)))]
+    for number, sentence in enumerate(sentences, 1):
+        following = sentences[number].start if number < len(sentences) else len(text)
+        leading = list(_blanks(text, 0, sentence.start)) if number == 1 else []
+        tokens = [_blank(i, *span, head=len(leading)) for i, span in enumerate(leading)]
+        groups, ids, shown = _groups(sentence), [], []
+        for group, end in zip(groups, [*(g[0].start for g in groups[1:]), following], strict=True):
+            word, token_id = _highest(group, sentence), first_id + len(tokens)
+            tokens.append(_token(token_id, word))
+            ids += [token_id] * len(group)
+            shown.append((tokens[-1], word))
+            for span in _blanks(text, word.end + text.startswith(" ", word.end, end), end):
+                tokens.append(_blank(first_id + len(tokens), *span, head=token_id))
+        for token, word in shown:
+            if word.head:
+                token["head"] = ids[word.head - 1]
+        first_id += len(tokens)
+        yield tokens
+
+
+def _groups(sentence: Sentence) -> list[list[Word]]:
+    """The words of a token that they do not spell, like French "au", are one token in spaCy."""
+    groups: list[list[Word]] = []
+    for word in sentence.words:
+        if groups and groups[-1][0].start == word.start:
+            groups[-1].append(word)
+        else:
+            groups.append([word])
+    return groups
+
+
+def _highest(group: list[Word], sentence: Sentence) -> Word:
+    """The word nearest the root stands for its group, which keeps the tree a tree."""
+
+    def depth(word: Word) -> int:
+        steps = 0
+        while word.head:
+            word, steps = sentence.words[word.head - 1], steps + 1
+        return steps
+
+    return group[0] if len(group) == 1 else min(group, key=depth)
+
+
+def _blanks(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    return (run.span(1 if run[1] else 0) for run in _RUN.finditer(text, start, end))
+
+
+def _token(token_id: int, word: Word) -> SpacyToken:
+    """Columns that were kept as given may hold what spaCy refuses."""
+    return {
+        "id": token_id,
+        "start": word.start,
+        "end": word.end,
+        "tag": "" if word.xpos == BLANK else word.xpos,
+        "pos": word.upos if word.upos in UNIVERSAL else "",
+        "morph": "|".join(pair for pair in word.feats.split("|") if pair.count("=") == 1),
+        "lemma": "" if word.lemma == BLANK != word.form else word.lemma,
+        "dep": word.deprel if word.head else "ROOT",
+        "head": token_id,
+    }
+
+
+def _blank(token_id: int, start: int, end: int, head: int) -> SpacyToken:
+    return {
+        "id": token_id,
+        "start": start,
+        "end": end,
+        "tag": "_SP",
+        "pos": "SPACE",
+        "morph": "",
+        "lemma": "",
+        "dep": "ROOT" if head == token_id else "dep",
+        "head": head,
+    }

@@ -1,0 +1,1 @@
+"""Sharing a worker's compute threads, and its batches, among requests."""

@@ -1,0 +1,154 @@
+"""The queues. Only the event loop touches them, so they need no lock."""
+
+import asyncio
+import math
+from collections import OrderedDict
+from collections.abc import Hashable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from model_core.operations.problems import Problem
+from model_core.steps import Steps, Value
+from service.metrics import Metrics
+from service.scheduling.pace import Paces
+from service.scheduling.task import Task
+from service.scheduling.turn import Turn
+
+# The most that a quick request takes, which is also a long request's turn.
+_QUICK_SECONDS = 0.05
+# Quick requests share a turn, and a longer one makes fuller batches.
+_SHARED_TURN_SECONDS = 0.15
+
+
+class QueueFull(Problem):
+    def __init__(self, seconds: float) -> None:
+        self.retry_after = max(1, math.ceil(seconds))
+        super().__init__(429, f"the server's queue is full; retry in {self.retry_after} s")
+
+
+@dataclass
+class _Lane:
+    """`charges` holds the seconds that each task, waiting or running, adds to `backlog`."""
+
+    name: str
+    waiting: OrderedDict[Task, None] = field(default_factory=OrderedDict)
+    charges: dict[Task, float] = field(default_factory=dict)
+    backlog: float = 0.0
+
+    def add(self, task: Task, seconds: float) -> None:
+        self.waiting[task], self.charges[task] = None, seconds
+        self.backlog += seconds
+
+    def remove(self, task: Task) -> None:
+        self.waiting.pop(task, None)
+        self.backlog -= self.charges.pop(task, 0.0)
+        if not self.charges:
+            self.backlog = 0.0  # rounding errors must not add up
+
+
+class Scheduler:
+    """A free thread takes what is waiting at once, so batches grow with the load and no timer.
+
+    Quick and long requests wait in lanes that take turns and fill up apart, so that neither kind
+    can starve the other or shut it out.
+    """
+
+    def __init__(self, threads: int, queue_seconds: float, metrics: Metrics) -> None:
+        self.pool = ThreadPoolExecutor(threads, "syntagma")
+        self._threads = self._free_threads = threads
+        self._room, self._metrics = queue_seconds * threads, metrics
+        self._quick, self._long = _Lane("quick"), _Lane("long")
+        self._next = self._quick
+        self._futures: dict[Task, asyncio.Future[Any]] = {}
+        self._paces = Paces()
+        self._will_dispatch = False
+
+    def submit(self, steps: Steps[Value], kind: Hashable, cost: float) -> asyncio.Future[Value]:
+        """The work is dropped when the future is settled from outside, as by cancelling it."""
+        task = Task(steps, kind, cost)
+        lane, seconds = self._place(task)
+        if lane.backlog >= self._room:
+            raise QueueFull(lane.backlog / self._threads)
+        lane.add(task, seconds)
+        future = self._futures[task] = asyncio.get_running_loop().create_future()
+        future.add_done_callback(partial(self._forget, task))
+        self._dispatch_soon()
+        return future
+
+    def _place(self, task: Task) -> tuple[_Lane, float]:
+        """One request fills at most half a lane, since it only takes turns with the others."""
+        seconds = task.remaining(self._paces)
+        is_quick = task.spent + seconds <= _QUICK_SECONDS
+        return self._quick if is_quick else self._long, min(seconds, self._room / 2)
+
+    def _forget(self, task: Task, _: object) -> None:
+        task.is_dropped = True
+        del self._futures[task]
+        self._quick.remove(task)
+        self._long.remove(task)
+        self._dispatch_soon()
+
+    def _dispatch_soon(self) -> None:
+        """After the other requests that the event loop has already received."""
+        if not self._will_dispatch:
+            self._will_dispatch = True
+            asyncio.get_running_loop().call_soon(self._dispatch)
+
+    def _dispatch(self) -> None:
+        self._will_dispatch = False
+        while self._free_threads and (self._quick.waiting or self._long.waiting):
+            turn = self._next_turn()
+            self._free_threads -= 1
+            done = asyncio.get_running_loop().run_in_executor(self.pool, turn.run)
+            done.add_done_callback(partial(self._end_turn, turn))
+        for lane in (self._quick, self._long):
+            self._metrics.set_queue(lane.name, lane.backlog / self._threads, len(lane.charges))
+
+    def _next_turn(self) -> Turn:
+        is_quick = self._quick.waiting and (self._next is self._quick or not self._long.waiting)
+        if is_quick:
+            tasks, filled, waiting = [], 0.0, self._quick.waiting
+            # Some of the turn is left free, so that a low estimate does not cut it short.
+            while waiting and filled < _SHARED_TURN_SECONDS * 2 / 3:
+                tasks.append(waiting.popitem(last=False)[0])
+                filled += self._quick.charges[tasks[-1]]
+            times, self._next = (_SHARED_TURN_SECONDS, _QUICK_SECONDS), self._long
+        else:
+            tasks = [self._long.waiting.popitem(last=False)[0]]
+            times, self._next = (_QUICK_SECONDS, math.inf), self._quick
+        loop = asyncio.get_running_loop()
+
+        def deliver(task: Task) -> None:
+            loop.call_soon_threadsafe(self._settle, task)
+
+        return Turn(tasks, *times, self._paces, deliver, self._metrics.count_batch)
+
+    def _settle(self, task: Task) -> None:
+        # A traceback that leads back to the task would keep its memory until the next collection.
+        error, task.error = task.error, None
+        if (future := self._futures.get(task)) and not future.done():
+            if error:
+                future.set_exception(error)
+            else:
+                self._paces.learn(task.kind, task.cost, task.spent)
+                future.set_result(task.value)
+
+    def _end_turn(self, turn: Turn, done: asyncio.Future[None]) -> None:
+        self._free_threads += 1
+        self._dispatch_soon()
+        fault = None if done.cancelled() else done.exception()
+        for task in reversed(turn.tasks):
+            if task.is_finished or task.is_dropped:
+                continue
+            if isinstance(fault, Exception):
+                task.fail(fault)
+                self._settle(task)
+                continue
+            self._quick.remove(task)
+            self._long.remove(task)
+            lane, seconds = self._place(task)
+            lane.add(task, seconds)
+            if lane is self._quick:
+                lane.waiting.move_to_end(task, last=False)

@@ -1,0 +1,30 @@
+"""Bundles under the names that UDPipe's clients use."""
+
+from model_core.errors import InputError
+from model_core.operations.engine import Engine
+from model_core.pipeline import Pipeline
+
+_ENGLISH = ("en", "eng", "english")
+
+
+def parsers(engine: Engine) -> dict[str, Pipeline]:
+    """The bundles that can parse."""
+    return {name: one for name, one in engine.pipelines.items() if one.manifest.parser}
+
+
+def default_name(engine: Engine) -> str:
+    names = parsers(engine)
+    return "en" if "en" in names else next(iter(names), "")
+
+
+def find_model(engine: Engine, model: str) -> Pipeline:
+    """Take a name, or a prefix of a name with its version."""
+    known = parsers(engine)
+    # UDPipe's own names go on with a treebank and a release: english-ewt-ud-2.15-241121.
+    is_english = model.lower().partition("-")[0] in _ENGLISH
+    prefixed = (name for name, one in known.items() if one.label.startswith(model))
+    names = [model or default_name(engine), *["en"] * (model in _ENGLISH), *prefixed]
+    for name in (*names, *["en"] * is_english):
+        if name in known:
+            return known[name]
+    raise InputError(f"model: there is no parser {model[:80]!r}; choose from {', '.join(known)}")

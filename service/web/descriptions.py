@@ -1,0 +1,46 @@
+"""What `/info` and `/tags` say."""
+
+from typing import Any
+
+from model_core import __version__
+from model_core.operations.engine import Engine
+from model_core.pipeline import Pipeline
+from model_core.text.document import BLANK
+from model_core.text.tagset import PENN, UNIVERSAL, TagInfo
+from service.settings import Settings
+
+
+def describe_server(engine: Engine, settings: Settings) -> dict[str, Any]:
+    return {
+        "version": __version__,
+        "device": engine.backend.device,
+        "backend": engine.backend.name,
+        "threads": settings.compute_threads,
+        "models": [_describe_bundle(pipeline) for pipeline in engine.pipelines.values()],
+        "limits": {k: v for k, v in settings.model_dump().items() if k.startswith("max_")},
+    }
+
+
+def _describe_bundle(pipeline: Pipeline) -> dict[str, Any]:
+    shown = {"decoder", "data", "licence", "credits", "dev_scores"}
+    fields: Any = {"name": True, "version": True, "language": True}
+    fields |= dict.fromkeys(("parser", "savae", "realizer"), shown)
+    return pipeline.manifest.model_dump(mode="json", include=fields, exclude_none=True)
+
+
+def describe_tags(pipeline: Pipeline) -> dict[str, Any]:
+    """English tags come with meanings; another language's own tags are only listed."""
+    kind, fine = "penn", PENN
+    if pipeline.manifest.language != "en":
+        has_parser = pipeline.manifest.parser is not None
+        classes = (
+            pipeline.parser.vocabulary.analyses if has_parser else pipeline.savae.vocabulary.classes
+        )
+        own = sorted({word_class[1] for word_class in classes} - {BLANK, *UNIVERSAL})
+        kind, fine = "treebank", dict.fromkeys(own, TagInfo("", ""))
+    tags = [
+        {"tag": tag, "tagset": tagset, "meaning": info.meaning, "examples": info.examples.split()}
+        for tagset, table in ((kind, fine), ("universal", UNIVERSAL))
+        for tag, info in table.items()
+    ]
+    return {"model": pipeline.label, "tags": tags}

@@ -1,0 +1,39 @@
+"""The one map from errors to responses."""
+
+from fastapi import Request, Response
+from fastapi.responses import JSONResponse, PlainTextResponse
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.types import Scope
+
+from model_core.errors import InputError
+from model_core.operations.problems import PROBLEM_TYPE, Problem, describe, status_of
+from service.scheduling.scheduler import QueueFull
+
+EXPECTED_ERRORS = (Problem, InputError, HTTPException, ClientDisconnect)
+# nginx's status for a client that left. Only the log and the metrics see it.
+_CLIENT_LEFT = 499
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+
+
+async def error_response(request: Request, error: Exception) -> Response:
+    if isinstance(error, ClientDisconnect):
+        return Response(status_code=_CLIENT_LEFT)
+    status, detail = 500, "an internal error; the server's log has it under this X-Request-ID"
+    if isinstance(error, Problem | InputError):
+        status, detail = status_of(error), str(error)
+    headers = _HEADERS.get(status)
+    if isinstance(error, QueueFull):
+        headers = {"Retry-After": str(error.retry_after)}
+    elif isinstance(error, HTTPException):
+        status, headers = error.status_code, dict(error.headers or {})
+        detail = f"no route takes {request.method} at this path; /openapi.json lists the routes"
+    if route_of(request.scope).startswith("/udpipe/"):
+        is_bad_request = status in (404, 422)
+        return PlainTextResponse(f"{detail}\n", 400 if is_bad_request else status, headers)
+    return JSONResponse(describe(status, detail), status, headers, PROBLEM_TYPE)
+
+
+def route_of(scope: Scope) -> str:
+    """The route that matched. The path itself may hold anything, so it is never recorded."""
+    return getattr(scope.get("route"), "path", "other") or "/"
