@@ -8,31 +8,61 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from model_core.bundle.reader import Bundle
 
-_SYNTAGMA = str(Path(sys.executable).with_name("syntagma"))
+SYNTAGMA = str(Path(sys.executable).with_name("syntagma"))
 WARM_UP = "Both sides read this first, so that neither pays for a first call."
+
+
+class Listening(NamedTuple):
+    process: subprocess.Popen[bytes]
+    port: int
+    ready_seconds: float
+
+
+@contextmanager
+def listening(command: Sequence[str], environment: Mapping[str, str] = {}) -> Iterator[Listening]:
+    """Run a server that takes `--port` and answers `/ready`."""
+    port, started = free_port(), time.perf_counter()
+    with subprocess.Popen(
+        [*command, "--port", str(port)],
+        env={**os.environ, **environment},
+        stderr=subprocess.DEVNULL,
+    ) as process:
+        try:
+            while not is_ready(port):
+                if process.poll() is not None:
+                    raise SystemExit(f"the server stopped; run `{' '.join(command)}` to see why")
+                time.sleep(0.02)
+            yield Listening(process, port, time.perf_counter() - started)
+        finally:
+            process.terminate()
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+def is_ready(port: int) -> bool:
+    with closing(http.client.HTTPConnection("127.0.0.1", port)) as probe, suppress(ConnectionError):
+        probe.request("GET", "/ready")
+        return probe.getresponse().status == 200
+    return False
 
 
 class Server:
     """One worker with one compute thread, and one connection to it."""
 
-    def __init__(self, process: subprocess.Popen[bytes], port: int, model: str) -> None:
-        self._process, self._model = process, model
-        self.connection = http.client.HTTPConnection("127.0.0.1", port)
-        self.ready_seconds = 0.0
-
-    def is_ready(self) -> bool:
-        if self._process.poll() is not None:
-            raise SystemExit("the server stopped; run `syntagma serve` to see why")
-        with closing(self.connection), suppress(ConnectionError):
-            self.connection.request("GET", "/ready")
-            return self.connection.getresponse().status == 200
-        return False
+    def __init__(self, running: Listening, model: str) -> None:
+        self.process, self.port, self.ready_seconds = running
+        self._model = model
+        self.connection = http.client.HTTPConnection("127.0.0.1", self.port)
 
     def warm_up(self) -> None:
         """Wait for the last kernel that the server compiles behind its start."""
@@ -58,44 +88,35 @@ class Server:
 
     @property
     def peak_megabytes(self) -> float:
-        return _peak_megabytes(self._process.pid)
+        return megabytes(self.process.pid)
 
 
 @contextmanager
 def serving(model: Path, device: str, environment: Mapping[str, str] = {}) -> Iterator[Server]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    name = Bundle(model).manifest.name
-    flags = ["--port", str(port), "--threads", "1", "--models", str(model), "--device", device]
-    started = time.perf_counter()
-    with subprocess.Popen(
-        [_SYNTAGMA, "serve", *flags], env={**os.environ, **environment}, stderr=subprocess.DEVNULL
-    ) as process:
-        try:
-            server = Server(process, port, name)
-            while not server.is_ready():
-                time.sleep(0.02)
-            server.ready_seconds = time.perf_counter() - started
-            with closing(server.connection):
-                server.warm_up()
-                yield server
-        finally:
-            process.terminate()
+    flags = ["--threads", "1", "--models", str(model), "--device", device]
+    with listening([SYNTAGMA, "serve", *flags], environment) as running:
+        server = Server(running, Bundle(model).manifest.name)
+        with closing(server.connection):
+            server.warm_up()
+            yield server
 
 
 def parse_file(file: Path, model: Path, device: str, workers: int) -> tuple[float, float]:
     """Return the seconds of `syntagma parse` with its start-up, and its main process's peak MB."""
     flags = ["--model", str(model), "--device", device, "--workers", str(workers)]
     started, peak = time.perf_counter(), 0.0
-    with subprocess.Popen([_SYNTAGMA, "parse", file, *flags], stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        [SYNTAGMA, "parse", file, "--quiet", *flags], stdout=subprocess.DEVNULL
+    ) as process:
         while process.poll() is None:
-            peak = max(peak, _peak_megabytes(process.pid))
+            peak = max(peak, megabytes(process.pid))
             time.sleep(0.05)
     if process.returncode:
         raise SystemExit("`syntagma parse` failed")
     return time.perf_counter() - started, peak
 
 
-def _peak_megabytes(process: int) -> float:
-    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())
+def megabytes(process: int, kind: str = "VmHWM") -> float:
+    """The peak, or with "VmRSS" what it has now."""
+    found = re.search(rf"{kind}:\s*(\d+)", Path(f"/proc/{process}/status").read_text())
     return int(found[1]) * 1024 / 1e6 if found else 0.0

@@ -4,12 +4,12 @@ import asyncio
 import signal
 import socket
 from collections.abc import Callable
-from contextlib import suppress
 from time import monotonic
 from types import FrameType
 
 import uvicorn
 
+from service.listening import Door, Listener
 from service.logs import log
 from service.settings import Settings
 from service.web.gateway import Gateway
@@ -24,17 +24,24 @@ _SENDING_SECONDS = 10
 class DrainingServer(uvicorn.Server):
     """Uvicorn alone closes its port at once, and with it connections that it has not yet read."""
 
-    def __init__(self, config: uvicorn.Config, gateway: Gateway, settings: Settings) -> None:
+    def __init__(
+        self, config: uvicorn.Config, listener: Listener, gateway: Gateway, settings: Settings
+    ) -> None:
         super().__init__(config)
+        self._door = Door(listener, self._protocol, lambda: len(self.server_state.connections))
         self._gateway, self._leaving_seconds = gateway, settings.drain_seconds
         self._is_interrupted = False
         config.timeout_graceful_shutdown = _SENDING_SECONDS
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        await super().startup(sockets)
-        for listener in sockets or ():
-            host, port = listener.getsockname()[:2]
-            log.info("Serving on http://%s:%d", f"[{host}]" if ":" in host else host, port)
+        await super().startup([])
+        self._door.open()
+        host, port = self._door.address
+        log.info("Serving on http://%s:%d", f"[{host}]" if ":" in host else host, port)
+
+    async def on_tick(self, counter: int) -> bool:
+        self._door.publish_count()
+        return await super().on_tick(counter)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         """A second Ctrl-C stops at once. An orderly stop is a success, so the status is 0."""
@@ -51,8 +58,7 @@ class DrainingServer(uvicorn.Server):
         await self._wait_while(lambda: monotonic() < left)
         self._gateway.phase = "draining"
         await self._wait_while(lambda: self._gateway.accepted > 0)
-        for listener in sockets or ():
-            await self._close(listener)
+        await self._door.close()
         # Each connection's next reply, a 503, tells its client to close it.
         self.config.timeout_lame_duck = _LAST_CALL_SECONDS * bool(self.server_state.connections)
         await super().shutdown()
@@ -60,21 +66,6 @@ class DrainingServer(uvicorn.Server):
     async def _wait_while(self, holds: Callable[[], bool]) -> None:
         while holds() and not self.force_exit:
             await asyncio.sleep(_POLL_SECONDS)
-
-    async def _close(self, listener: socket.socket) -> None:
-        """Take over the connections that the system has completed, which closing would reset."""
-        waiting = []
-        with listener.dup() as last:
-            for server in self.servers:
-                server.close()
-            listener.close()
-            last.setblocking(False)
-            with suppress(OSError):
-                while True:
-                    waiting.append(last.accept()[0])
-        for connection in waiting:
-            with suppress(OSError):
-                await asyncio.get_running_loop().connect_accepted_socket(self._protocol, connection)
 
     def _protocol(self) -> asyncio.Protocol:
         return self.config.http_protocol_class(  # type: ignore[call-arg]

@@ -1,7 +1,5 @@
 """`syntagma serve`."""
 
-import os
-import socket
 import sys
 from functools import partial
 
@@ -9,10 +7,10 @@ import uvicorn
 from fastapi import FastAPI
 
 from model_core.bundle.reader import find_bundles, open_bundles
-from model_core.errors import InputError
 from model_core.operations.engine import Engine
 from model_core.runtime.backend import choose_backend
 from service.draining import DrainingServer
+from service.listening import Listener, bind
 from service.logs import log, start_logging
 from service.settings import Settings
 from service.startup import loading, start_backend
@@ -42,14 +40,14 @@ def serve(settings: Settings) -> None:
     if settings.workers > 1:
         open_bundles(settings.models)
         choose_backend(settings.device)
-    listener = _bound(settings.host, settings.port)
+    bound = bind(settings.host, settings.port)
     if settings.workers == 1:
-        _work(settings, listener)
+        _work(settings, Listener(bound, [0], 0))
     else:
-        supervise(partial(_work, settings, listener), settings.workers, listener)
+        supervise(partial(_work, settings), settings.workers, bound)
 
 
-def _work(settings: Settings, listener: socket.socket) -> None:
+def _work(settings: Settings, listener: Listener) -> None:
     start_logging(settings.log_level)
     app = load_app(settings)
     sys.setswitchinterval(_SWITCH_SECONDS)
@@ -61,17 +59,4 @@ def _work(settings: Settings, listener: socket.socket) -> None:
         lifespan="on",
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
     )
-    DrainingServer(config, app.state.gateway, settings).run([listener])
-
-
-def _bound(host: str, port: int) -> socket.socket:
-    """It refuses connections until a worker is warm."""
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
-        if os.name == "posix":  # on Windows this would let two servers share the port
-            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        listener.bind((host, port))
-    except OSError as error:
-        raise InputError(f"cannot listen on {host}:{port}: {error.strerror}") from error
-    return listener
+    DrainingServer(config, listener, app.state.gateway, settings).run()

@@ -37,8 +37,7 @@ def _softmax(terms: Floats, count: int) -> float:
     for k in range(count):
         peak = max(peak, terms[k])
     for k in range(count):
-        # Most terms of a long sentence are too small to change the sum.
-        terms[k] = np.exp(terms[k] - peak) if terms[k] > peak - 50 else 0.0
+        terms[k] = np.exp(terms[k] - peak)
         total += terms[k]
     for k in range(count):
         terms[k] /= total

@@ -1,0 +1,1 @@
+"""The server under load. Each module is one command. Linux only."""
