@@ -28,11 +28,9 @@ RUN useradd --uid 10001 --no-create-home --home-dir /cache syntagma \
     && mkdir /models
 # Numba compiles for the host's CPU, so its cache is a volume and not part of the image.
 # Triton, CUDA and Hugging Face keep theirs under HOME.
-# ONNX Runtime reports its use to Microsoft unless told not to.
 ENV PATH=/opt/syntagma/bin:$PATH \
     HOME=/cache \
     NUMBA_CACHE_DIR=/cache/numba \
-    ORT_DISABLE_TELEMETRY=1 \
     SYNTAGMA_HOST=0.0.0.0
 VOLUME /cache
 

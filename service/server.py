@@ -17,8 +17,9 @@ from service.startup import loading, start_backend
 from service.supervisor import supervise
 from service.web.app import create_app
 
-# The event loop waits this long for a compute thread to give up the GIL, at each of its steps.
-_SWITCH_SECONDS = 0.001
+# A compute thread waits this long for the GIL after each call of a network, while the event loop
+# is busy. With Python's 5 ms, refusing a flood of requests would stop the accepted ones.
+_SWITCH_SECONDS = 0.0001
 # Longer than proxies keep an idle connection, so that they never send into one that is closing.
 _KEEP_ALIVE_SECONDS = 75
 

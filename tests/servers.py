@@ -13,7 +13,7 @@ import httpx2 as httpx
 
 from tests.support import SYNTAGMA
 
-PATIENCE = 240
+PATIENCE = 120
 
 
 def free_port():

@@ -1,12 +1,16 @@
 """Paths and helpers that several test modules use."""
 
+import io
 import sys
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
 import torch
 from fastapi.testclient import TestClient
+from hypothesis import strategies as st
+from udtools.validator import Validator
 
 from model_core.bundle.reader import open_bundles
 from model_core.operations.engine import Engine
@@ -21,6 +25,26 @@ FIXTURES = Path(__file__).parent / "fixtures"
 TREEBANK = FIXTURES / "sentences.conllu"
 PARSER_RECIPE, SAVAE_RECIPE = FIXTURES / "tiny-parser.toml", FIXTURES / "tiny-savae.toml"
 SYNTAGMA = str(Path(sys.executable).with_name("syntagma"))
+# Words, marks, and each kind of whitespace that the tokenizer tells apart.
+TEXTS = st.lists(
+    st.sampled_from(
+        [*" \n\r\t\f\0\x1c\x85\u00a0\u00ad\u200b\u2028\ufeff.,|\\_#=(😀é字", "  ", "\n\n"]
+    )
+    | st.sampled_from(["Dogs ", "don't", " bark. ", "www.a.com", "SpaceAfter=No"]),
+    max_size=16,
+).map("".join)
+
+
+def level_2_faults(conllu):
+    """What the official validator says."""
+    validator = _validator()
+    validator.incfg["output"] = report = io.StringIO()
+    return "" if validator.validate_file_handle(io.StringIO(conllu)).passed() else report.getvalue()
+
+
+@cache
+def _validator():
+    return Validator("en", 2)
 
 
 def gold_sentences():

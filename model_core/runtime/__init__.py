@@ -1,1 +1,6 @@
 """Back ends that run a network: ONNX Runtime on CPUs, torch on GPUs."""
+
+import os
+
+# ONNX Runtime reports its use to its maker, unless this is set before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

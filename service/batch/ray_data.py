@@ -1,6 +1,7 @@
 """Running the batches on Ray Data. This machine reads and writes, so no files need be shared."""
 
 import logging
+import os
 import pickle
 from collections.abc import Generator, Iterable
 from functools import partial
@@ -20,9 +21,15 @@ _BATCHES_A_DATASET, _BATCHES_A_BLOCK = 2048, 4
 def parsed_on_ray(
     job: Job, batches: Iterable[list[Unit]], workers: int | None
 ) -> Generator[list[Rendered], None, None]:
-    """Joins the cluster of RAY_ADDRESS or of this machine, or else starts one."""
-    # Ray would print what its workers say among the results.
-    ray.init(log_to_driver=False, logging_level=logging.ERROR)
+    """Joins the cluster of RAY_ADDRESS, or the one that runs on this machine."""
+    try:
+        # Ray would print what its workers say among the results.
+        address = os.environ.get("RAY_ADDRESS") or "auto"
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+    except ConnectionError as error:
+        raise SyntagmaError(
+            "--ray: no cluster answers; set RAY_ADDRESS, or run `ray start --head`"
+        ) from error
     try:
         context = ray.data.DataContext.get_current()
         context.execution_options.preserve_order, context.enable_progress_bars = True, False

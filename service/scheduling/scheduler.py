@@ -65,6 +65,11 @@ class Scheduler:
         self._paces = Paces()
         self._will_dispatch = False
 
+    def require_room(self) -> None:
+        """When even quick requests are refused, the others are too, before they are read."""
+        if self._quick.backlog >= self._room:
+            raise QueueFull(self._quick.backlog / self._threads)
+
     def submit(self, steps: Steps[Value], kind: Hashable, cost: float) -> asyncio.Future[Value]:
         """The work is dropped when the future is settled from outside, as by cancelling it."""
         task = Task(steps, kind, cost)

@@ -8,6 +8,7 @@ from service.udpipe.models import default_name, parsers
 from service.udpipe.parameters import read_parameters
 from service.udpipe.process import prepare
 from service.web.gateway import Gateway
+from service.web.routing import PlainRoute
 
 MODELS, PROCESS = "/udpipe/models", "/udpipe/process"
 
@@ -25,5 +26,5 @@ def add_udpipe(app: FastAPI, engine: Engine, gateway: Gateway) -> None:
 
         return await gateway.answer(request, PROCESS, prepared)
 
-    app.add_route(MODELS, models, ["GET", "POST"])
-    app.add_route(PROCESS, process, ["GET", "POST"])
+    app.routes.append(PlainRoute(MODELS, models, methods=["GET", "POST"]))
+    app.routes.append(PlainRoute(PROCESS, process, methods=["GET", "POST"]))

@@ -22,9 +22,11 @@ from service.udpipe.routes import add_udpipe
 from service.web.descriptions import describe_server, describe_tags
 from service.web.errors import EXPECTED_ERRORS, error_response
 from service.web.gateway import Gateway
+from service.web.lingering import Lingering
 from service.web.observer import Observer
 from service.web.openapi import build_openapi
 from service.web.pages import add_pages
+from service.web.routing import PlainRoute
 
 
 def create_app(engine: Engine, settings: Settings) -> FastAPI:
@@ -54,13 +56,14 @@ def create_app(engine: Engine, settings: Settings) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         # Its spans and logs would hold query strings and errors' messages.
-        telemetry={"tracing": False, "logs": False},
+        telemetry={"tracing": False, "logs": False, "metrics": False},
     )
     app.state.gateway = gateway
     app.openapi = cache(partial(build_openapi, app, bool(settings.accepted_keys)))  # type: ignore[method-assign]
     for error in EXPECTED_ERRORS:
         app.add_exception_handler(error, error_response)
     app.add_middleware(Observer, metrics, settings.root_path)
+    app.add_middleware(Lingering)
     if settings.origins:
         app.add_middleware(
             CORSMiddleware,
@@ -70,7 +73,9 @@ def create_app(engine: Engine, settings: Settings) -> FastAPI:
             expose_headers=["Retry-After", "X-Request-ID"],
         )
     for route in ROUTES:
-        app.add_route(route.path, _endpoint(route, engine, gateway), ["POST"])
+        app.routes.append(
+            PlainRoute(route.path, _endpoint(route, engine, gateway), methods=["POST"])
+        )
     _add_operation(app, gateway, metrics)
     _add_descriptions(app, engine, gateway, settings)
     add_udpipe(app, engine, gateway)

@@ -4,11 +4,11 @@ from fastapi import Request, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
-from starlette.types import Scope
 
 from model_core.errors import InputError
 from model_core.operations.problems import PROBLEM_TYPE, Problem, describe, status_of
 from service.scheduling.scheduler import QueueFull
+from service.web.routing import route_of
 
 EXPECTED_ERRORS = (Problem, InputError, HTTPException, ClientDisconnect)
 # nginx's status for a client that left. Only the log and the metrics see it.
@@ -32,8 +32,3 @@ async def error_response(request: Request, error: Exception) -> Response:
         is_bad_request = status in (404, 422)
         return PlainTextResponse(f"{detail}\n", 400 if is_bad_request else status, headers)
     return JSONResponse(describe(status, detail), status, headers, PROBLEM_TYPE)
-
-
-def route_of(scope: Scope) -> str:
-    """The route that matched. The path itself may hold anything, so it is never recorded."""
-    return getattr(scope.get("route"), "path", "other") or "/"

@@ -14,6 +14,7 @@ from model_core.operations.problems import Problem
 from model_core.steps import Steps, Value
 from service.scheduling.scheduler import QueueFull, Scheduler
 from service.settings import Settings
+from service.web.errors import error_response
 from service.web.observer import WORDS
 
 # Decoding more than this would hold up the event loop.
@@ -57,6 +58,10 @@ class Gateway:
     ) -> Response:
         self.require_key(request)
         self.require_phase("ready", "leaving")
+        try:
+            self._scheduler.require_room()
+        except QueueFull as full:  # a flood's requests take the shortest way out
+            return await error_response(request, full)
         limit = self._settings.max_request_seconds
         self.accepted += 1
         try:

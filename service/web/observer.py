@@ -10,7 +10,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from service.logs import log
 from service.metrics import Metrics
-from service.web.errors import error_response, route_of
+from service.web.errors import error_response
+from service.web.routing import route_of
 
 WORDS = "syntagma.words"
 _ID_HEADER = b"x-request-id"

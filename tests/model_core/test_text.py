@@ -2,13 +2,18 @@
 
 import bz2
 import gzip
+import io
 import lzma
+from dataclasses import replace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from model_core.errors import FormatError, InputError
 from model_core.savae.spacing import capitalized, join_tokens
 from model_core.text.conllu import read_conllu, write_conllu
+from model_core.text.document import MultiwordToken, Sentence, Word
 from model_core.text.files import read_lines
 from model_core.text.layout import lay_out
 from model_core.text.pos_sequence import read_pos
@@ -20,6 +25,47 @@ ROW = "{}\tword\t_\t_\t_\t_\t{}\t_\t_\t_"
 
 def test_conllu_is_written_as_it_was_read():
     assert "".join(map(write_conllu, gold_sentences())) == TREEBANK.read_text(encoding="utf-8")
+
+
+CELLS = st.text(st.characters(codec="utf-8", exclude_characters="\t\r\n"), max_size=4).map(
+    "a{}z".format
+)
+WORDS = st.builds(
+    Word,
+    CELLS,
+    CELLS,
+    CELLS,
+    CELLS,
+    st.just("A=B"),
+    st.sampled_from([None, 0, 1]),
+    CELLS,
+    CELLS,
+    CELLS,
+)
+
+
+@given(
+    st.lists(st.tuples(st.lists(WORDS, min_size=2, max_size=4), CELLS), max_size=3),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+)
+def test_conllu_is_read_as_it_was_written(drawn, line_end):
+    sentences = [
+        Sentence(words, [MultiwordToken(text, 1, 2)], [f"#{text}"]) for words, text in drawn
+    ]
+    written = "".join(map(write_conllu, sentences)).rstrip().replace("\n", line_end)
+    read = read_conllu(io.StringIO(written, newline=""), "file")
+    assert [replace(sentence, line=0) for sentence in read] == sentences
+
+
+@given(st.integers(0, 600), st.integers(0, 5), st.text("0123\t\n\r-._#= a\ufeff", max_size=4))
+def test_damaged_conllu_is_refused_or_kept(start, length, noise):
+    whole = "".join(map(write_conllu, gold_sentences()[:3]))
+    lines = io.StringIO(whole[:start] + noise + whole[start + length :], newline="")
+    try:
+        written = "".join(map(write_conllu, lay_out(read_conllu(lines, "file")).sentences))
+    except FormatError:
+        return
+    assert "".join(map(write_conllu, read_conllu(written.split("\n"), "file"))) == written
 
 
 def test_spacing_is_rebuilt_without_text_comments():
@@ -47,10 +93,16 @@ def test_malformed_conllu_is_named_by_line(rows, cause):
         list(read_conllu([ROW.format(*row) for row in rows], "file"))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 @pytest.mark.parametrize(
     ("suffix", "pack"),
-    [("txt", bytes), ("gz", gzip.compress), ("xz", lzma.compress), ("bz2", bz2.compress)],
+    [
+        ("txt", bytes),
+        ("gz", gzip.compress),
+        ("xz", lzma.compress),
+        ("bz2", bz2.compress),
+        ("txt", gzip.compress),
+    ],
 )
 def test_files_are_read_as_people_save_them(tmp_path, encoding, suffix, pack):
     path = tmp_path / f"file.{suffix}"
@@ -63,6 +115,7 @@ def test_files_are_read_as_people_save_them(tmp_path, encoding, suffix, pack):
     [
         ("latin.txt", "fine\ncafé".encode("latin-1"), "latin.txt, line 2: not UTF-8"),
         ("cut.gz", gzip.compress(b"text " * 99, mtime=0)[:20], "cut.gz: cannot be read"),
+        ("text.zip", b"PK\3\4", "text.zip: is a zip file"),
     ],
 )
 def test_unreadable_files_are_named(tmp_path, name, content, cause):

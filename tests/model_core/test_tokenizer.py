@@ -1,5 +1,6 @@
 """The tokenizer's short cuts, and the pieces that the segmenter reads."""
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -43,3 +44,22 @@ def test_pieces_spell_the_chunks(reader, text):
         for start, end, spaced in zip(pieces.starts, pieces.ends, pieces.spaced, strict=True)
     )
     assert spelled == "".join(f"{chunk} " for chunk in CHUNK.findall(text))
+
+
+@settings(max_examples=30)
+@given(st.sampled_from(["a ", "(a, ", "a.\n\n", "x" * 3000 + " "]), st.integers(1, 2200))
+def test_windows_hold_each_piece_of_the_paragraphs_once(reader, chunk, count):
+    text = (chunk * count)[:9000]
+    windows = [window for part in reader.windows(text, 2048) for window in part]
+    whole = list(reader.paragraphs(text, 2048))
+    for field, expected in enumerate(zip(*whole, strict=True)):
+        found = np.concatenate([window.pieces[field][window.own] for window in windows])
+        assert np.array_equal(found, np.concatenate(expected))
+    assert sum(window.ends_paragraph for window in windows) == len(whole)
+
+
+@given(st.text(st.characters(codec="utf-8"), max_size=90))
+def test_cuts_fall_in_order_inside_any_chunk(tokenizer, text):
+    for chunk in CHUNK.findall(text):
+        bounds = [0, *tokenizer.cuts(chunk), len(chunk)]
+        assert bounds == sorted(set(bounds))

@@ -5,16 +5,16 @@ import json
 import os
 import select
 import shutil
+import signal
 import socket
 import subprocess
-import time
-import urllib.request
 
 import pytest
 import torch
 
 from model_core.text.conllu import read_conllu
-from tests.support import FIXTURES, SYNTAGMA, TREEBANK, gold_sentences, gold_texts
+from tests.servers import wait_until
+from tests.support import FIXTURES, SYNTAGMA, TREEBANK, gold_sentences, gold_texts, level_2_faults
 
 
 def syntagma(*arguments, stdin="", env=None):
@@ -38,8 +38,9 @@ def test_parse_reads_standard_input_and_does_not_load_torch():
     assert "torch.nn" not in done.stderr
 
 
-def test_parse_answers_a_pipe_before_it_closes():
-    command = [SYNTAGMA, "parse", "-", "--input", "lines", "--format", "json"]
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_parse_answers_a_pipe_before_it_closes(workers):
+    command = [SYNTAGMA, "parse", "-", "--input", "lines", "--format", "json", "--workers", workers]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         process.stdin.write(b"Go home.\n")
         process.stdin.flush()
@@ -75,6 +76,26 @@ def test_a_malformed_file_is_named_and_leaves_the_output_alone(tmp_path):
     assert len(list(tmp_path.iterdir())) == 2
 
 
+@pytest.mark.parametrize(("stop", "workers"), [(signal.SIGTERM, "1"), (signal.SIGINT, "2")])
+def test_an_interrupted_run_leaves_no_output(tmp_path, stop, workers):
+    command = [SYNTAGMA, "parse", "-", "-o", tmp_path / "out.conllu", "--workers", workers]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdin.write(b"Go home.\n\n")
+        process.stdin.flush()
+        wait_until(lambda: any(file.stat().st_size for file in tmp_path.iterdir()))
+        process.send_signal(stop)
+        assert process.wait(240) == 128 + stop
+        assert b"Traceback" not in process.stderr.read()
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_long_paragraph_is_one_paragraph_of_valid_conllu():
+    done = syntagma("parse", "-", stdin="  Dogs bark at night.\n" * 1000)
+    assert done.stdout.count("# newpar") == 1
+    assert done.stderr.startswith("parsed 1,000 sentences, 5,000 words in")
+    assert not level_2_faults(done.stdout)
+
+
 def test_generate_prints_one_sentence_a_line():
     done = syntagma("generate", "I like this book.", "--pos", "PRP VBD DT NN !", "-n", 3)
     assert [line[-1] for line in done.stdout.splitlines()] == ["!"] * 3
@@ -87,33 +108,10 @@ def test_generate_prints_one_sentence_a_line():
     assert "unknown tag 'XYZ'" in syntagma("generate", "--pos", "XYZ").stderr
 
 
-@pytest.mark.parametrize("workers", [1, 2])
-def test_serve_answers_and_stops_on_sigterm(workers):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [SYNTAGMA, "serve", "--workers", str(workers), "--models", FIXTURES / "format-1"]
-    environment = os.environ | {"SYNTAGMA_PORT": str(port)}
-    body = json.dumps({"text": "Turn off the lights!", "model": "tiny"}).encode()
-    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            reply = post_when_up(server, f"http://127.0.0.1:{port}/parse?secret=lights", body)
-        finally:
-            server.terminate()
-        log = server.communicate(timeout=60)[1]
-    assert reply["model"].startswith("tiny@")
-    assert "Application shutdown complete" in log
-    assert "lights" not in log
-
-
-def post_when_up(server, url, body):
-    deadline = time.monotonic() + 240
-    while server.poll() is None and time.monotonic() < deadline:
-        try:
-            with urllib.request.urlopen(url, body, timeout=240) as response:
-                return json.load(response)
-        except urllib.error.URLError:
-            time.sleep(0.1)
-    raise AssertionError("the server did not come up")
+def test_a_port_in_use_stops_start_up():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = syntagma("serve", "--port", taken.getsockname()[1])
+    assert (done.returncode, done.stderr[:23]) == (1, "error: cannot listen on")
 
 
 def test_a_damaged_bundle_stops_start_up(tmp_path):

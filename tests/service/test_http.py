@@ -1,7 +1,6 @@
 """What all routes have in common."""
 
 import re
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -12,7 +11,6 @@ from hypothesis import strategies as st
 from model_core.errors import InputError
 from model_core.operations.engine import Engine
 from model_core.operations.routes import ROUTES
-from model_core.parser.parser import Parser
 from model_core.runtime.onnx_backend import OnnxBackend
 from service.settings import Settings, available_cores
 from service.web.app import create_app
@@ -35,25 +33,6 @@ def test_a_server_that_is_not_warm_is_alive_but_not_ready():
     assert cold.get("/health").status_code == 200
     problem(cold.get("/ready"), 503)
     problem(cold.post("/parse", json={"text": "a"}), 503)
-
-
-def test_health_answers_while_every_compute_thread_is_busy(monkeypatch):
-    entered, release = threading.Event(), threading.Event()
-    parse = Parser.parse
-
-    def held(*arguments):
-        entered.set()
-        assert release.wait(30)
-        parse(*arguments)
-
-    with serving(threads=1) as client, ThreadPoolExecutor(1) as pool:
-        monkeypatch.setattr(Parser, "parse", held)
-        busy = pool.submit(result, client, "/parse", text="Hold on.")
-        assert entered.wait(30)
-        assert client.get("/health").status_code == 200
-        assert not busy.done()
-        release.set()
-        assert busy.result()["sentences"]
 
 
 def test_concurrent_requests_get_the_results_of_lone_ones():

@@ -1,12 +1,22 @@
 import json
 import unicodedata
+from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from model_core.trees.shapes import tree_fault
-from tests.support import FIXTURES, gold_texts, problem, result, results, serving
+from tests.support import (
+    FIXTURES,
+    TEXTS,
+    gold_texts,
+    level_2_faults,
+    problem,
+    result,
+    results,
+    serving,
+)
 
 CASES = [json.loads(line) for line in (FIXTURES / "parse-inputs.jsonl").read_bytes().splitlines()]
 CONLLU = (
@@ -152,6 +162,23 @@ def test_conllu_output_records_spacing(client):
         *(r"SpacesAfter=\n", "_"),
     ]
     assert "# newpar\n# sent_id = 2\n# text = Go home\n" in conllu
+
+
+@given(TEXTS, st.sampled_from(["eisner", "mst"]))
+def test_conllu_output_passes_level_2_of_the_validator(client, text, decoder):
+    options = {"format": "conllu", "decoder": decoder, "confidence": True}
+    assert not level_2_faults(result(client, "/parse", text=text, **options)["conllu"])
+
+
+def test_the_validator_can_fail():
+    assert "missing-sent-id" in level_2_faults("1\tHi\thi\tINTJ\t_\t_\t0\troot\t_\t_\n\n")
+
+
+def test_svg_draws_each_sentence_with_its_text_escaped(client):
+    drawings = result(client, "/parse", tokens=[["<b>&"], ["Hi"]], format="svg")["svg"]
+    first, second = (set(ElementTree.fromstring(svg).itertext()) for svg in drawings)
+    assert "<b>&" in first
+    assert "Hi" in second
 
 
 def test_long_input_is_split_with_a_warning_or_refused():

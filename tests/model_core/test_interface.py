@@ -1,0 +1,116 @@
+"""The public Python names, and spaCy's format and component."""
+
+import pickle
+
+import pytest
+import spacy
+from hypothesis import given
+from spacy.tokens import Doc
+
+import model_core
+from model_core.operations.spacy_format import spacy_sentences
+from model_core.text.conllu import read_conllu
+from model_core.text.layout import lay_out
+from tests.support import FIXTURES, TEXTS, result, results
+
+
+@pytest.fixture(scope="module")
+def model():
+    return model_core.load(device="cpu")
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("syntagma", config={"device": "cpu"})
+    return nlp
+
+
+def test_the_interface_gives_the_servers_results(model, client):
+    assert model.parse("Dogs bark.", confidence=True) == result(
+        client, "/parse", text="Dogs bark.", confidence=True
+    )
+    inputs = ["Hi", {"tokens": [["Go", "!"]]}]
+    assert model.parse(inputs) == results(client, "/parse", inputs=inputs)
+    fields = {"text": "I like it.", "transform": {"tense": "past"}}
+    assert model.generate(**fields) == result(client, "/generate", **fields)
+
+
+def test_the_interface_loads_a_folder_and_has_no_request_limits():
+    tiny = model_core.load(FIXTURES / "format-2" / "tiny", "cpu")
+    assert tiny.label.startswith("tiny@")
+    assert len(tiny.parse(["a"] * 1025)) == 1025
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda model: model.parse("a", colour=1), "colour: unknown field"),
+        (lambda model: model.parse("\ud800"), "valid text"),
+        (lambda model: model.parse(b"bytes"), "JSON values"),
+        (lambda model: model_core.load("nowhere"), "not a folder"),
+        (lambda model: model_core.load(device="gpu"), "device: must be"),
+    ],
+)
+def test_faults_are_syntagma_errors(model, call, cause):
+    with pytest.raises(model_core.SyntagmaError, match=cause):
+        call(model)
+
+
+@given(TEXTS)
+def test_spacy_loads_any_text_with_its_trees(model, nlp, text):
+    doc = Doc(nlp.vocab).from_json(model.parse(text, format="spacy")["spacy"], validate=True)
+    assert doc.text == text
+    sentences = model.parse(text)["sentences"]
+    arcs = [
+        (w["start"], s["words"][w["head"] - 1]["start"] if w["head"] else w["start"])
+        for s in sentences
+        for w in s["words"]
+    ]
+    assert [(token.idx, token.head.idx) for token in doc if token.pos_ != "SPACE"] == arcs
+    assert len([*doc.sents]) == (len(sentences) or bool(text))
+
+
+def test_spacy_loads_given_words_with_spaces(model, nlp):
+    parsed = model.parse(tokens=[[" New York ", "is", "\tbig"]], format="spacy")
+    assert [token.text for token in Doc(nlp.vocab).from_json(parsed["spacy"])] == [
+        " New York ",
+        "is",
+        "\tbig",
+    ]
+
+
+def test_a_token_that_its_words_do_not_spell_is_one_token():
+    rows = ["1 Va 0 root", "2-3 au _ _", "2 à 4 case", "3 le 4 det", "4 lit 1 obl"]
+    lines = ["{}\t{}\t_\t_\t_\t_\t{}\t{}\t_\t_".format(*row.split()) for row in rows]
+    (tokens,) = spacy_sentences(lay_out(read_conllu(lines, "rows")))
+    assert [(t["start"], t["head"], t["dep"]) for t in tokens] == [
+        (0, 0, "ROOT"),
+        (3, 2, "case"),
+        (6, 0, "obl"),
+    ]
+
+
+def test_the_component_gives_sentences_and_noun_chunks(nlp):
+    doc = nlp(
+        "My sister's very old dog met Mr. John Smith in the city park.\n\nThere were two of them."
+    )
+    first, second = doc.sents
+    chunks = ["My sister's very old dog", "Mr. John Smith", "the city park"]
+    assert [chunk.text for chunk in first.noun_chunks] == chunks
+    assert [chunk.text for chunk in second.noun_chunks] == ["them"]
+    assert (first.root.lemma_, first.root.morph.get("Tense")) == ("meet", ["Past"])
+
+
+def test_the_component_keeps_what_came_before_it(nlp):
+    doc = nlp.make_doc("I cannot see Oslo.")
+    doc.ents, doc.user_data["id"] = [doc.char_span(13, 17, "GPE")], 7
+    ((parsed, context),) = nlp.pipe([(doc, "context")], as_tuples=True)
+    assert (parsed.ents[0].text, parsed.ents[0].root.dep_) == ("Oslo", "obj")
+    assert (parsed.user_data["id"], context) == (7, "context")
+
+
+def test_a_pipeline_with_the_component_is_saved_and_pickled(nlp, tmp_path):
+    nlp.to_disk(tmp_path)
+    for copy in (spacy.load(tmp_path), pickle.loads(pickle.dumps(nlp))):
+        assert [chunk.text for chunk in copy("I see the sea.").noun_chunks] == ["I", "the sea"]

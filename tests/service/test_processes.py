@@ -1,0 +1,115 @@
+"""Real servers: their log, their workers, clients that leave, and stopping."""
+
+import http.client
+import json
+import os
+import signal
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.servers import running_server, wait_until
+from tests.support import FIXTURES
+
+LONG_TEXT = "Dogs bark at night. " * 19_000
+
+
+@pytest.fixture(scope="module")
+def server():
+    with running_server(
+        "--workers", 2, "--threads", 1, "--models", FIXTURES / "format-1"
+    ) as server:
+        wait_until(lambda: len(workers(server)) == 2)
+        yield server
+
+
+def workers(server):
+    return [line["process"] for line in server.log if line["message"].startswith("Serving on")]
+
+
+def sent(server, **fields):
+    connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=240)
+    connection.request("POST", "/parse", json.dumps(fields))
+    return connection
+
+
+def test_the_log_is_json_without_the_users_text(server):
+    request = {"text": "Turn off the lights!", "model": "tiny"}
+    response = server.client.post("/parse?secret=lights", json=request)
+    assert response.json()["model"].startswith("tiny@")
+    server.client.get("/lights")
+    server.client.get("/udpipe/process?data=lights&output=lights")
+    with socket.create_connection(("127.0.0.1", server.port)) as garbled:
+        garbled.sendall(b"lights lights\r\n\r\n")
+        garbled.recv(1)
+    request_id = response.headers["x-request-id"]
+    (line,) = wait_until(lambda: [one for one in server.log if one.get("request_id") == request_id])
+    assert (line["route"], line["status"], line["words"]) == ("/parse", 200, 5)
+    assert "lights" not in str(server.log)
+
+
+def test_metrics_add_up_over_workers_and_outlive_one_that_is_replaced(server):
+    name = 'requests_total{route="/syntax",status="200"}'
+    connections = [http.client.HTTPConnection("127.0.0.1", server.port) for _ in range(16)]
+    for connection in connections:
+        connection.request("POST", "/syntax", '{"pos": "NN"}')
+    assert {connection.getresponse().status for connection in connections} == {200}
+    assert {server.metric(name) for _ in range(5)} == {16}
+
+    os.kill(workers(server)[0], signal.SIGKILL)
+    wait_until(lambda: len(workers(server)) == 3)
+    assert server.client.post("/syntax", json={"pos": "NN"}).status_code == 200
+    assert server.metric(name) == 17
+
+
+def test_a_client_that_is_still_sending_hears_the_refusal(server):
+    connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=240)
+    connection.request("POST", "/parse", b" " * 40_000_000, {"Connection": "close"})
+    assert connection.getresponse().status == 413
+
+
+def test_work_is_dropped_when_its_client_leaves(server):
+    words = server.metric("words_total")
+    connection = sent(server, text=LONG_TEXT)
+    wait_until(lambda: server.metric("queue_seconds") > 0.5)
+    connection.close()
+    wait_until(lambda: server.metric('requests_total{route="/parse",status="499"}') == 1)
+    wait_until(lambda: server.metric("queue_requests") == 0)
+    assert server.metric("words_total") == words
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_sigterm_loses_no_request(count):
+    def converse(_):
+        statuses = set()
+        while True:
+            try:
+                statuses.add(sent(server, text="Hi there.").getresponse().status)
+            except ConnectionRefusedError:
+                return statuses
+
+    with (
+        running_server("--workers", count, "--threads", 1) as server,
+        ThreadPoolExecutor(4) as pool,
+    ):
+        wait_until(lambda: len(workers(server)) == count)
+        large = sent(server, text=LONG_TEXT[:100_000])
+        wait_until(lambda: server.metric("queue_seconds") > 0.3)
+        conversations = pool.map(converse, range(4))
+        server.process.terminate()
+        wait_until(lambda: server.client.get("/ready").status_code == 503)
+        assert len(json.load(large.getresponse())["results"][0]["sentences"]) == 5000
+        large.close()
+        assert set().union(*conversations) <= {200, 503}
+        assert server.process.wait(240) == 0
+
+
+def test_a_leaving_server_is_not_ready_and_still_serves():
+    with running_server(SYNTAGMA_DRAIN_SECONDS="600") as server:
+        server.process.terminate()
+        wait_until(lambda: server.client.get("/ready").status_code == 503)
+        assert server.client.post("/parse", json={"text": "Hi"}).status_code == 200
+        for _ in range(2):
+            server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(240) == 0
