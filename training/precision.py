@@ -1,7 +1,9 @@
 """Mixed precision, where the hardware makes it faster."""
 
+import platform
 from contextlib import AbstractContextManager
 from functools import cache
+from pathlib import Path
 
 import torch
 
@@ -11,7 +13,12 @@ def has_bfloat16(device: str) -> bool:
     """Emulated bfloat16 is far slower than float32, so only native instructions count."""
     if device == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return bool(torch.cpu._is_avx512_bf16_supported())
+    # Intel's AVX-512 instruction for it runs at half the speed of float32. Its AMX is fast.
+    info = Path("/proc/cpuinfo")
+    is_amd = "AuthenticAMD" in (info.read_text() if info.exists() else platform.processor())
+    return bool(
+        torch.cpu._is_avx512_bf16_supported() if is_amd else torch.cpu._is_amx_tile_supported()
+    )
 
 
 def mixed_precision(device: str, wanted: bool) -> AbstractContextManager[object]:
