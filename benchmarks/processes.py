@@ -26,16 +26,20 @@ class Listening(NamedTuple):
 
 
 @contextmanager
-def listening(command: Sequence[str], environment: Mapping[str, str] = {}) -> Iterator[Listening]:
+def listening(
+    command: Sequence[str],
+    environment: Mapping[str, str] = {},
+    address: tuple[str, int] | None = None,
+) -> Iterator[Listening]:
     """Run a server that takes `--port` and answers `/ready`."""
-    port, started = free_port(), time.perf_counter()
+    (host, port), started = address or ("127.0.0.1", free_port()), time.perf_counter()
     with subprocess.Popen(
         [*command, "--port", str(port)],
         env={**os.environ, **environment},
         stderr=subprocess.DEVNULL,
     ) as process:
         try:
-            while not is_ready(port):
+            while not _is_ready(host, port):
                 if process.poll() is not None:
                     raise SystemExit(f"the server stopped; run `{' '.join(command)}` to see why")
                 time.sleep(0.02)
@@ -49,8 +53,8 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def is_ready(port: int) -> bool:
-    with closing(http.client.HTTPConnection("127.0.0.1", port)) as probe, suppress(ConnectionError):
+def _is_ready(host: str, port: int) -> bool:
+    with closing(http.client.HTTPConnection(host, port)) as probe, suppress(ConnectionError):
         probe.request("GET", "/ready")
         return probe.getresponse().status == 200
     return False

@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 import subprocess
 import tempfile
 import time
@@ -11,14 +10,10 @@ from pathlib import Path
 
 import httpx2 as httpx
 
+from benchmarks.processes import free_port
 from tests.support import SYNTAGMA
 
 PATIENCE = 120
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return free.getsockname()[1]
 
 
 def wait_until(holds):

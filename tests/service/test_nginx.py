@@ -1,44 +1,24 @@
 """The shipped nginx configuration, in a real nginx before two real servers."""
 
 import json
-import os
-import shutil
 import socket
-import socketserver
-import struct
-import subprocess
-import tempfile
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from pathlib import Path
 from unittest.mock import patch
 
 import httpx2 as httpx
 import pytest
 
-from tests.servers import PATIENCE, free_port, running_server, wait_until
+from benchmarks.server import nginx
+from tests.servers import PATIENCE, running_server, wait_until
 
-CONFIGURATION = Path(__file__).parents[2] / "docker" / "nginx.conf"
-NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
-# As containers do, replicas share a port and differ in address. Nothing listens at the third.
+# Nothing listens at the third.
 FIRST, SECOND, GONE = "127.0.0.1", "127.0.0.2", "127.0.0.3"
-NOBODY = 65534
 SECRET = "Zanzibar"
 
-pytestmark = pytest.mark.skipif(NGINX is None, reason="needs nginx, on PATH or in /usr/sbin")
-
-
-class NameServer(socketserver.BaseRequestHandler):
-    """Stands in for Docker's, and gives the server's `addresses` for any name."""
-
-    def handle(self):
-        (query, sender), addresses = self.request, self.server.addresses
-        header = query[:2] + struct.pack("!5H", 0x8180, 1, len(addresses), 0, 0)
-        record = struct.pack("!3HIH", 0xC00C, 1, 1, 600, 4)
-        answers = b"".join(record + socket.inet_aton(address) for address in addresses)
-        sender.sendto(header + query[12:] + answers, self.client_address)
+pytestmark = pytest.mark.skipif(nginx.NGINX is None, reason="needs nginx, on PATH or in /usr/sbin")
 
 
 class Proxy:
@@ -65,45 +45,10 @@ class Proxy:
 
 @contextmanager
 def running_nginx(replica_port, *addresses):
-    with (
-        tempfile.TemporaryDirectory() as name,
-        socketserver.UDPServer(("127.0.0.1", 0), NameServer) as names,
-    ):
-        folder, port, names.addresses = Path(name), free_port(), addresses
-        text = CONFIGURATION.read_text()
-        for shipped, local in {
-            " /tmp/": f" {folder}/",
-            "/dev/stdout": f"{folder}/stdout",
-            "127.0.0.11:53": f"127.0.0.1:{names.server_address[1]}",
-            "listen 8080": f"listen 127.0.0.1:{port}",
-            "replica:8000": f"replica:{replica_port}",
-        }.items():
-            assert shipped in text
-            text = text.replace(shipped, local)
-        (folder / "nginx.conf").write_text(text)
-        user = NOBODY if os.getuid() == 0 else None
-        if user:
-            os.chown(folder, user, -1)
-        command = [NGINX, "-e", "stderr", "-g", "daemon off;", "-c", folder / "nginx.conf"]
-        threading.Thread(target=names.serve_forever, args=[0.02], daemon=True).start()
-        with (
-            (folder / "stderr").open("w") as errors,
-            subprocess.Popen(command, stderr=errors, user=user) as process,
-            httpx.Client(
-                base_url=f"http://127.0.0.1:{port}", timeout=PATIENCE, trust_env=False
-            ) as client,
-        ):
-
-            def is_listening():
-                assert process.poll() is None, (folder / "stderr").read_text()
-                return client.get("/metrics")
-
-            try:
-                wait_until(is_listening)
-                yield Proxy(client, folder, names)
-            finally:
-                process.terminate()
-                names.shutdown()
+    with nginx.running_nginx(replica_port, *addresses) as (port, folder, names):
+        url = f"http://127.0.0.1:{port}"
+        with httpx.Client(base_url=url, timeout=PATIENCE, trust_env=False) as client:
+            yield Proxy(client, folder, names)
 
 
 @pytest.fixture(scope="module")

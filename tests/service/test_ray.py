@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx2 as httpx
 import pytest
 
-from tests.servers import free_port
+from benchmarks.processes import free_port
 from tests.support import SYNTAGMA, gold_texts
 
 ray = pytest.importorskip("ray")

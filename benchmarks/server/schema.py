@@ -1,0 +1,62 @@
+"""Schemathesis: no request gives a server error, and no reply is off the OpenAPI schema."""
+
+from collections import Counter
+from typing import Any
+
+import hypothesis
+import schemathesis
+import typer
+from hypothesis import strategies
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi import checks
+
+from benchmarks.processes import SYNTAGMA, listening
+from benchmarks.report import print_table
+
+_CHECKS: list[Any] = [
+    not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_schema_conformance,
+]
+
+
+def check_replies(url: str, cases: int, seed: int) -> dict[str, Counter[int]]:
+    """Send each operation up to so many cases, valid and not. Return its replies' statuses."""
+    schema = schemathesis.openapi.from_url(f"{url}/openapi.json")
+    operations = (schema[path][method] for path in schema for method in schema[path])
+    return {operation.label: _statuses(operation, cases, seed) for operation in operations}
+
+
+def _statuses(operation: Any, cases: int, seed: int) -> Counter[int]:
+    statuses: Counter[int] = Counter()
+    modes = [schemathesis.GenerationMode.POSITIVE]
+    if operation.body:
+        modes.append(schemathesis.GenerationMode.NEGATIVE)
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=cases,
+        deadline=None,
+        database=None,
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    @hypothesis.given(strategies.one_of([operation.as_strategy(generation_mode=m) for m in modes]))
+    def call(case: Any) -> None:
+        statuses[case.call_and_validate(checks=_CHECKS, timeout=120).status_code] += 1
+
+    call()
+    return statuses
+
+
+def main(cases: int = 1300, seed: int = 1) -> None:
+    """CASES is for each operation. It stops at the first failure, and prints that request."""
+    with listening([SYNTAGMA, "serve", "--device", "cpu"]) as server:
+        found = check_replies(f"http://127.0.0.1:{server.port}", cases, seed)
+    found["all"] = sum(found.values(), Counter())
+    rows = [[name, counts.total(), dict(sorted(counts.items()))] for name, counts in found.items()]
+    print_table(["operation", "cases", "statuses"], rows)
+
+
+if __name__ == "__main__":
+    typer.run(main)
