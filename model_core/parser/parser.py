@@ -31,7 +31,7 @@ Column = Literal["lemma", "upos", "xpos", "feats"]
 _TAG_COLUMNS: tuple[Column, ...] = ("upos", "xpos", "feats")
 _SECONDS_A_SENTENCE, _SECONDS_A_WORD = 100e-6, 45e-6
 # Decoding n words looks at about n³ splits; by whether it also sums over them for confidences.
-_SECONDS_A_SPLIT = {False: 0.15e-9, True: 16e-9}
+_SECONDS_A_SPLIT = {False: 0.15e-9, True: 1.2e-9}
 
 
 class Scores(NamedTuple):

@@ -6,27 +6,57 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from model_core.trees.compiling import compiled
-from model_core.trees.eisner import ARC_LEFT, ARC_RIGHT, COMPLETE_LEFT, COMPLETE_RIGHT, parts_of
-from model_core.trees.scores import LARGEST_SUMMED_SCORE, Floats, bounded, checked_lengths
+from model_core.trees.eisner import (
+    ARC_LEFT,
+    ARC_RIGHT,
+    COMPLETE_LEFT,
+    COMPLETE_RIGHT,
+    best_projective_trees,
+    parts_of,
+)
+from model_core.trees.plain_marginals import plain_inside_outside, plain_matrix_tree
+from model_core.trees.scores import LARGEST_SUMMED_SCORE, Floats, Integers, bounded, checked_lengths
+from model_core.trees.spanning import best_spanning_trees
+
+Kernel = Callable[[Floats, int, Floats], float]
+# From this many words on, the kernels without logarithms are tried first.
+LONG_SENTENCE = 32
 
 
 def projective_marginals(scores: Floats, lengths: ArrayLike) -> tuple[Floats, Floats]:
     """Return log Z [B] and each arc's probability [B, N + 1, N + 1] over projective trees."""
-    return _over_batch(_inside_outside, scores, lengths)
+    return _over_batch(
+        best_projective_trees, plain_inside_outside, _inside_outside, scores, lengths
+    )
 
 
 def spanning_marginals(scores: Floats, lengths: ArrayLike) -> tuple[Floats, Floats]:
     """Return log Z [B] and each arc's probability [B, N + 1, N + 1] over all trees."""
-    return _over_batch(_matrix_tree, scores, lengths)
+    return _over_batch(best_spanning_trees, plain_matrix_tree, _matrix_tree, scores, lengths)
 
 
 def _over_batch(
-    kernel: Callable[[Floats, int, Floats], float], scores: Floats, lengths: ArrayLike
+    best_trees: Callable[[Floats, ArrayLike], Integers],
+    plain: Kernel,
+    in_logs: Kernel,
+    scores: Floats,
+    lengths: ArrayLike,
 ) -> tuple[Floats, Floats]:
     counts = checked_lengths(scores, lengths)
     safe = bounded(scores, LARGEST_SUMMED_SCORE)
-    marginals = np.zeros_like(safe)
-    log_partitions = np.array([kernel(safe[b], n, marginals[b]) for b, n in enumerate(counts)])
+    marginals, log_partitions = np.zeros_like(safe), np.zeros(len(safe))
+    for row, n in enumerate(counts):
+        if n >= LONG_SENTENCE:
+            # Z is between 1 and e²ⁿ times the best projective tree's weight, so e⁻ⁿ centres it.
+            own = safe[row, : n + 1, : n + 1]
+            best = own[np.arange(n + 1), best_trees(own[None], [n])[0]] + 1
+            with np.errstate(all="ignore"):
+                weights = np.exp(own - best[:, None])
+                np.fill_diagonal(weights, 0)
+                log_partitions[row] = best[1:].sum() + plain(weights, n, marginals[row])
+                if np.allclose(marginals[row, 1 : n + 1].sum(1), 1):
+                    continue
+        log_partitions[row] = in_logs(safe[row], n, marginals[row])
     return log_partitions, marginals.clip(0, 1, out=marginals)
 
 

@@ -3,6 +3,7 @@
 import logging
 import re
 import secrets
+from http import HTTPStatus
 from time import perf_counter
 
 from fastapi import Request
@@ -51,7 +52,9 @@ class Observer:
                 response = await error_response(Request(scope), error)
                 await response(scope, receive, observed_send)
         route = route_of(scope)
-        level = logging.ERROR if fault else logging.DEBUG if route in _PROBES else logging.INFO
+        # A line for each refusal of a flood would take the time of the accepted requests.
+        is_noise = route in _PROBES or status == HTTPStatus.TOO_MANY_REQUESTS
+        level = logging.ERROR if fault else logging.DEBUG if is_noise else logging.INFO
         if log.isEnabledFor(level):
             fields = {
                 "request_id": request_id.decode(),

@@ -145,6 +145,18 @@ def test_long_sentences_have_proper_probabilities(marginalize, scale):
     assert not marginals[1, :, 24:].any()
 
 
+@pytest.mark.parametrize("marginalize", [projective_marginals, spanning_marginals])
+@pytest.mark.parametrize("scale", [0.1, 5, 30, 3000])
+def test_sums_without_logarithms_agree_with_those_in_them(marginalize, scale, monkeypatch):
+    scores, lengths = np.random.default_rng(2).normal(size=(4, 51, 51)) * scale, [50, 31, 2, 1]
+    found = []
+    for threshold in (1, 99):
+        monkeypatch.setattr("model_core.trees.marginals.LONG_SENTENCE", threshold)
+        found.append(marginalize(scores, lengths))
+    for plain, in_logs in zip(*found, strict=True):
+        np.testing.assert_allclose(plain, in_logs, atol=1e-7)
+
+
 @pytest.mark.parametrize("length", [1, 4, 12, 30])
 def test_tree_counts_match_the_closed_formulas(length):
     zeros = np.zeros((1, length + 1, length + 1))
