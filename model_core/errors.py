@@ -4,6 +4,10 @@
 class SyntagmaError(Exception):
     """Base of every error that is shown as a message rather than a traceback."""
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle, as a process pool uses it, would call a subclass with the wrong arguments."""
+        return type(self).__new__, (type(self), *self.args), self.__dict__
+
 
 class InputError(SyntagmaError, ValueError):
     """Text, tags, options or a file that cannot be used as given."""

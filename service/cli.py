@@ -94,13 +94,18 @@ def parse(
     """Parse files without a server."""
     from model_core.bundle.reader import ENGLISH, open_bundle
     from model_core.parser.parser import ParseOptions
-    from model_core.text.files import writing
+    from model_core.text.files import STANDARD_STREAM, writing
     from service.batch import parsing, progress, reading
     from service.batch.job import Job
     from service.settings import Settings
 
-    are_conllu = all(".conllu" in map(str.lower, file.suffixes) for file in files)
-    kind = kind or ("conllu" if are_conllu else "text")
+    for source in files:
+        if source != STANDARD_STREAM and not source.exists():
+            raise InputError(f"{source}: cannot be read: No such file or directory")
+    are_conllu = {".conllu" in map(str.lower, file.suffixes) for file in files}
+    if not kind and len(are_conllu) > 1:
+        raise InputError("only some of the files are .conllu; parse them apart, or give --input")
+    kind = kind or ("conllu" if all(are_conllu) else "text")
     columns: Any = frozenset(filter(None, keep.lower().split(",")))
     if columns and (kind != "conllu" or not columns <= {"lemma", "upos", "xpos", "feats"}):
         raise InputError("--keep takes lemma, upos, xpos or feats, and needs --input conllu")

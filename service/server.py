@@ -12,6 +12,7 @@ from model_core.runtime.backend import choose_backend
 from service.draining import DrainingServer
 from service.listening import Listener, bind
 from service.logs import log, start_logging
+from service.protocol import Protocol
 from service.settings import Settings
 from service.startup import loading, start_backend
 from service.supervisor import supervise
@@ -56,6 +57,7 @@ def _work(settings: Settings, listener: Listener) -> None:
         app,
         log_config=None,
         access_log=False,  # its lines hold query strings, which may hold users' text
+        http=Protocol,
         ws="none",
         lifespan="on",
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,

@@ -52,6 +52,12 @@ class Settings(BaseSettings):
     def _one_leading_slash(cls, path: str) -> str:
         return f"/{path.strip('/')}".rstrip("/")
 
+    @field_validator("port", mode="before")
+    @classmethod
+    def _not_a_service_link(cls, port: object) -> object:
+        """Kubernetes sets SYNTAGMA_PORT to the address of any service named syntagma."""
+        return cls.model_fields["port"].default if str(port).startswith("tcp://") else port
+
     @field_validator("log_level", mode="before")
     @classmethod
     def _any_case(cls, level: object) -> object:

@@ -43,6 +43,10 @@ def _statuses(operation: Any, cases: int, seed: int) -> Counter[int]:
     )
     @hypothesis.given(strategies.one_of([operation.as_strategy(generation_mode=m) for m in modes]))
     def call(case: Any) -> None:
+        # A made-up name ends a request early, and the schema cannot list a server's models.
+        for fields in (case.body, case.query):
+            if isinstance(fields, dict) and len(str(fields.get("model"))) != 1:
+                fields.pop("model", None)
         statuses[case.call_and_validate(checks=_CHECKS, timeout=120).status_code] += 1
 
     call()

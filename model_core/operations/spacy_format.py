@@ -1,14 +1,10 @@
 """Parsed sentences as the tokens that spaCy's `Doc.from_json` loads."""
 
-import re
 from collections.abc import Iterator
 
 from model_core.operations.replies import SpacyToken
 from model_core.text.document import BLANK, Document, Sentence, Word
 from model_core.text.tagset import UNIVERSAL
-
-# spaCy hides one space after a token, and makes a token of any other run between words.
-_RUN = re.compile(r"(\S+) ?|\s+")
 
 
 def spacy_sentences(document: Document) -> Iterator[list[SpacyToken]]:
@@ -59,7 +55,9 @@ def _highest(group: list[Word], sentence: Sentence) -> Word:
 
 
 def _blanks(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    return (run.span(1 if run[1] else 0) for run in _RUN.finditer(text, start, end))
+    """A gap is one token at most, so that the limit on words also bounds the tokens."""
+    if start < end:
+        yield start, end
 
 
 def _token(token_id: int, word: Word) -> SpacyToken:

@@ -7,6 +7,7 @@ import io
 import lzma
 import os
 import re
+import shutil
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -26,6 +27,7 @@ _OPENERS: dict[tuple[bytes, ...], Callable[..., Any]] = {
     (b"\x1f\x8b",): gzip.open,
     _BZIP2_MARKS: bz2.open,
 }
+_COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 _OTHER_ARCHIVES = {b"PK\3\4": "zip", b"\x28\xb5\x2f\xfd": "zstd"}
 _ENCODINGS = {
     (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
@@ -65,6 +67,9 @@ def replacing(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         yield scratch
+        # Or a power cut could leave the name on a file whose content was never written.
+        with scratch.open("r+b") as file:
+            os.fsync(file.fileno())
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
@@ -77,11 +82,19 @@ def writing(path: Path | None) -> Iterator[BinaryIO]:
         yield sys.stdout.buffer
     elif not path.parent.is_dir():
         raise InputError(f"{path}: cannot be written: there is no folder {path.parent}")
-    elif path.exists() and not path.is_file():  # a pipe or a device must not be replaced
-        with path.open("wb") as file:
+    elif _is_stream(path):
+        with path.open("ab") as file:
             yield file
     else:
-        with replacing(path.resolve()) as scratch, scratch.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
+        with replacing(path.resolve()) as scratch:
+            scratch.touch()
+            if path.exists():
+                shutil.copymode(path, scratch)
+            with _COMPRESSORS.get(path.suffix.lower(), open)(scratch, "wb") as file:
+                yield file
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe, a device or an open file's alias, none of which may be replaced."""
+    is_alias = str(path).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
+    return is_alias or (path.exists() and not path.is_file())

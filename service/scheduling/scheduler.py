@@ -20,6 +20,7 @@ from service.scheduling.turn import Turn
 _QUICK_SECONDS = 0.05
 # Quick requests share a turn, and a longer one makes fuller batches.
 _SHARED_TURN_SECONDS = 0.15
+_MODEST_SHARE = 0.15
 
 
 class QueueFull(Problem):
@@ -74,7 +75,9 @@ class Scheduler:
         """The work is dropped when the future is settled from outside, as by cancelling it."""
         task = Task(steps, kind, cost)
         lane, seconds = self._place(task)
-        if lane.backlog >= self._room:
+        # Two vast requests fill the long lane, and must not shut out one of a few sentences.
+        has_headroom = lane is self._long and seconds <= _MODEST_SHARE * self._room
+        if lane.backlog >= self._room * (1.5 if has_headroom else 1):
             raise QueueFull(lane.backlog / self._threads)
         lane.add(task, seconds)
         future = self._futures[task] = asyncio.get_running_loop().create_future()

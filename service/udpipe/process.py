@@ -15,7 +15,7 @@ from model_core.operations.parsing import reading
 from model_core.operations.requests import conllu_cost, text_cost
 from model_core.parser.parser import Column, ParseOptions
 from model_core.steps import Steps, one_by_one
-from model_core.text.conllu import read_conllu, with_attribute, write_conllu
+from model_core.text.conllu import read_conllu, too_long, with_attribute, write_conllu
 from model_core.text.document import BLANK, Document, Sentence
 from model_core.text.layout import described
 from model_core.text.whitespace import is_blank
@@ -114,6 +114,10 @@ def _tokenized(data: str, by_lines: bool, context: Context) -> Steps[Document]:
         yield None
     yield from context.parsing()
     for offset, part in lines:
+        if len(part.sentences) > 1:  # clients pair lines with trees
+            raise InputError(
+                f"data, at character {offset}: {too_long(context.limits.sentence_words)}"
+            )
         for sentence in part.sentences:
             for unit in (*sentence.words, *sentence.multiword_tokens):
                 unit.start, unit.end = unit.start + offset, unit.end + offset  # type: ignore[attr-defined]

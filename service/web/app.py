@@ -93,10 +93,12 @@ def _endpoint(
 
 
 def _add_operation(app: FastAPI, gateway: Gateway, metrics: Metrics) -> None:
+    @app.head("/health", include_in_schema=False)
     @app.get("/health", summary="Whether the process is alive", operation_id="health")
     async def health() -> dict[str, str]:
         return {"status": "ok"}
 
+    @app.head("/ready", include_in_schema=False)
     @app.get("/ready", summary="Whether the models are loaded and warm", operation_id="ready")
     async def ready() -> dict[str, str]:
         gateway.require_phase("ready")

@@ -79,5 +79,8 @@ def _request_id(scope: Scope) -> bytes:
 def _restore_prefix(scope: Scope, prefix: str) -> None:
     """Some proxies strip their prefix and some do not, and redirects need it."""
     scope["root_path"], path = prefix, scope["path"]
-    if prefix and path != prefix and not path.startswith(f"{prefix}/"):
-        scope["path"] = prefix + path
+    if prefix:
+        has_prefix = path == prefix or path.startswith(f"{prefix}/")
+        # The prefix may be a route's own name, as /syntax is.
+        if not has_prefix or any(getattr(r, "path", "") == path for r in scope["app"].routes):
+            scope["path"] = prefix + path

@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -14,7 +15,7 @@ from model_core.errors import FormatError, InputError
 from model_core.savae.spacing import capitalized, join_tokens
 from model_core.text.conllu import read_conllu, write_conllu
 from model_core.text.document import MultiwordToken, Sentence, Word
-from model_core.text.files import read_lines
+from model_core.text.files import read_lines, writing
 from model_core.text.layout import lay_out
 from model_core.text.pos_sequence import read_pos
 from model_core.text.tagset import PENN, UNIVERSAL
@@ -66,6 +67,20 @@ def test_damaged_conllu_is_refused_or_kept(start, length, noise):
     except FormatError:
         return
     assert "".join(map(write_conllu, read_conllu(written.split("\n"), "file"))) == written
+
+
+def test_writing_keeps_a_files_mode_and_compresses_by_its_name(tmp_path):
+    (path := tmp_path / "out.gz").touch(0o600)
+    with writing(path) as file:
+        file.write(b"text")
+    assert (gzip.decompress(path.read_bytes()), path.stat().st_mode & 0o777) == (b"text", 0o600)
+
+
+def test_writing_to_an_open_file_appends(tmp_path):
+    (path := tmp_path / "log").write_text("kept ")
+    with path.open("ab") as log, writing(Path(f"/dev/fd/{log.fileno()}")) as file:
+        file.write(b"added")
+    assert path.read_text() == "kept added"
 
 
 def test_spacing_is_rebuilt_without_text_comments():

@@ -89,6 +89,13 @@ def test_an_interrupted_run_leaves_no_output(tmp_path, stop, workers):
     assert not any(tmp_path.iterdir())
 
 
+def test_files_are_checked_before_any_is_parsed(tmp_path):
+    (text := tmp_path / "a.txt").write_text("Hi.")
+    assert "give --input" in syntagma("parse", text, TREEBANK).stderr
+    done = syntagma("parse", text, tmp_path / "missing.txt")
+    assert (done.stdout, "missing.txt" in done.stderr) == ("", True)
+
+
 def test_a_long_paragraph_is_one_paragraph_of_valid_conllu():
     done = syntagma("parse", "-", stdin="  Dogs bark at night.\n" * 1000)
     assert done.stdout.count("# newpar") == 1

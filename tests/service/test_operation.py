@@ -1,6 +1,7 @@
 """Keys, CORS, prefixes, deadlines and failures, in this process."""
 
 import logging
+import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -8,7 +9,8 @@ from unittest.mock import patch
 
 import pytest
 
-from model_core.errors import InputError
+from model_core.errors import FormatError, InputError
+from model_core.operations.problems import Problem
 from model_core.operations.routes import ROUTES
 from model_core.parser.parser import Parser
 from service.logs import JsonFormatter
@@ -97,6 +99,24 @@ def test_a_prefix_works_whether_or_not_the_proxy_strips_it(guarded, prefix):
     assert guarded.get(f"{prefix}/openapi.json").json()["servers"] == [{"url": "/nlp"}]
     redirect = guarded.get(f"{prefix}/health/", follow_redirects=False)
     assert redirect.headers["location"].endswith("/nlp/health")
+
+
+def test_a_prefix_may_be_the_name_of_a_route():
+    with serving(root_path="syntax") as client:
+        for path in ("/syntax", "/syntax/syntax"):
+            assert result(client, path, pos="NN")["candidates"]
+        assert client.head("/health").status_code == 200
+
+
+def test_the_port_that_kubernetes_sets_for_a_service_is_ignored(monkeypatch):
+    monkeypatch.setenv("SYNTAGMA_PORT", "tcp://syntagma:80")
+    assert Settings.with_flags().port == 8000
+
+
+def test_errors_cross_between_processes():
+    for error in (Problem(404, "no model"), FormatError("file", 3, "bad")):
+        copy = pickle.loads(pickle.dumps(error))
+        assert (type(copy), str(copy), vars(copy)) == (type(error), str(error), vars(error))
 
 
 def test_a_request_keeps_its_plain_id_or_gets_one(client):

@@ -174,6 +174,13 @@ def test_the_validator_can_fail():
     assert "missing-sent-id" in level_2_faults("1\tHi\thi\tINTJ\t_\t_\t0\troot\t_\t_\n\n")
 
 
+def test_a_gap_is_one_spacy_token(client):
+    assert (
+        len(result(client, "/parse", text="a" + " \x7f" * 99, format="spacy")["spacy"]["tokens"])
+        == 2
+    )
+
+
 def test_svg_draws_each_sentence_with_its_text_escaped(client):
     drawings = result(client, "/parse", tokens=[["<b>&"], ["Hi"]], format="svg")["svg"]
     first, second = (set(ElementTree.fromstring(svg).itertext()) for svg in drawings)

@@ -69,6 +69,29 @@ def test_a_client_that_is_still_sending_hears_the_refusal(server):
     assert connection.getresponse().status == 413
 
 
+def test_an_offer_of_http_2_is_ignored(server):
+    connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=240)
+    offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": "AAMA"}
+    for _ in range(2):
+        connection.request("POST", "/parse", '{"text": "Hi."}', offer)
+        assert json.load(connection.getresponse())["results"][0]["text"] == "Hi."
+
+
+@pytest.mark.parametrize(
+    ("start", "status"),
+    [
+        (b"GET /health HTTP/1.1\r\nName: " + b"a" * 131_050, 431),
+        (b"GET /" + b"a" * 65_535, 414),
+        (b"CONNECT localhost:1 HTTP/1.1\r\n\r\n", 400),
+    ],
+    ids=["headers", "url", "tunnel"],
+)
+def test_a_bad_head_is_refused_before_it_ends(server, start, status):
+    with socket.create_connection(("127.0.0.1", server.port), timeout=60) as connection:
+        connection.sendall(start)
+        assert connection.recv(12) == b"HTTP/1.1 %d" % status
+
+
 def test_work_is_dropped_when_its_client_leaves(server):
     words = server.metric("words_total")
     connection = sent(server, text=LONG_TEXT)

@@ -102,7 +102,10 @@ async def test_each_lane_fills_up_apart_and_empties_again(scheduler, release):
     network = Network()
     futures = [scheduler.submit(network.steps(i), "vast", 1000) for i in range(2)]
     with pytest.raises(QueueFull):
-        scheduler.submit(network.steps(2), "vast", 0.1)
+        scheduler.submit(network.steps(2), "vast", 0.3)
+    futures += [scheduler.submit(network.steps(i), "modest", 0.125) for i in range(4)]
+    with pytest.raises(QueueFull):
+        scheduler.submit(network.steps(2), "modest", 0.125)
     futures += [scheduler.submit(network.steps(i), "small", 0.03) for i in range(34)]
     with pytest.raises(QueueFull) as full:
         scheduler.submit(network.steps(0), "small", 0.03)

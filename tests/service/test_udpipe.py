@@ -135,6 +135,7 @@ def test_valid_conllu_gives_the_text_back(client, text, tokenizer):
         ({"data": {"data": "raw text"}}, "data, line 1: expected 10 columns"),
         ({"data": {"data": "a " * 513, "input": "horizontal"}}, "the limit is 512"),
         ({"data": {"data": "a\n" * 513, "input": "vertical"}}, "the limit is 512"),
+        ({"data": {"data": "a " * 513, "tokenizer": "presegmented"}}, "the limit is 512"),
         ({"files": {"data": b"\xff"}}, "data: is not UTF-8"),
         ({"json": {"data": "a"}}, "must be a urlencoded or a multipart form"),
         (
