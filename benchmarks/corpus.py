@@ -8,11 +8,16 @@ from model_core.text.files import read_lines
 from model_core.text.layout import lay_out
 
 
-def ewt_file(data: Path, split: str) -> Path:
-    files = sorted((data / "ud").glob(f"en_ewt-ud-{split}.conllu*"))
+def ud_file(data: Path, treebank: str, split: str) -> Path:
+    name = f"{treebank}-ud-{split}.conllu"
+    files = sorted((data / "ud").glob(f"{name}*"))
     if not files:
-        raise SystemExit(f"{data / 'ud'} has no en_ewt-ud-{split}.conllu; see docs/training.md")
+        raise SystemExit(f"{data / 'ud'} has no {name}; see docs/training.md")
     return files[0]
+
+
+def ewt_file(data: Path, split: str) -> Path:
+    return ud_file(data, "en_ewt", split)
 
 
 def ewt_sentences(data: Path, *splits: str) -> list[Sentence]:

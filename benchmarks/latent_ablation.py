@@ -19,7 +19,6 @@ from model_core.runtime.onnx_backend import OnnxBackend
 from model_core.text.document import Sentence, Word
 from training.corpora import segment_lines
 from training.loop import Trainer
-from training.parser.examples import ExampleMaker
 from training.parser.recipe import ParserRecipe
 from training.parser.task import Corpora, ParserTask, build_vocabulary
 from training.parser.teaching import taught_examples
@@ -52,8 +51,8 @@ def main(data: Path, teacher: Path, run: Path, seed: int = 1) -> None:
     few, others = train[::10], [_bare(s) for index, s in enumerate(train) if index % 10]
     compare("a tenth of the trees", _FEW_TREES, build_vocabulary(few, [], [], 2), Corpora(few, dev))
     vocabulary = build_vocabulary(few, others, [], 3)
-    raw = list(map(ExampleMaker(vocabulary, "upos").unlabeled, others))
-    score = _las(_recipe(_FEW_TREES, seed), vocabulary, Corpora(few, dev, raw))
+    corpora = Corpora(few, dev, lambda count, rng: rng.sample(others, count))
+    score = _las(_recipe(_FEW_TREES, seed), vocabulary, corpora)
     rows.append(("a tenth of the trees, and the other sentences as raw text", "with", score))
 
     pipeline = Pipeline(Bundle(teacher), OnnxBackend())
@@ -61,7 +60,7 @@ def main(data: Path, teacher: Path, run: Path, seed: int = 1) -> None:
     text: Sequence[Sentence] = [s for f in files for s in segment_lines(f, pipeline.segmenter)]
     vocabulary = build_vocabulary(train, text, [], 3)
     taught = taught_examples(text, pipeline, vocabulary, run / "lessons", threads=1)
-    corpora = Corpora(train, dev, taught)
+    corpora = Corpora(train, dev, taught=taught)
     compare("all trees, and text that the teacher labels", _WITH_TEACHER, vocabulary, corpora)
     print_table(("data", "reconstruction and KL", "dev LAS"), rows)
 

@@ -48,6 +48,9 @@ def parser(
     teacher: Annotated[
         Path | None, Option(help="A bundle that labels the --unlabeled text, to learn from.")
     ] = None,
+    init: Annotated[
+        str | None, Option(help="A bundle's folder, or en, whose parser to adapt.")
+    ] = None,
     recipe: Recipe = "default",
     name: Name = None,
     lang: Lang = None,
@@ -63,7 +66,7 @@ def parser(
     options = _options(context.params)
     from training.parser.command import train_parser
 
-    train_parser(options, vectors, teacher)
+    train_parser(options, vectors, teacher, init)
 
 
 @app.command()
@@ -218,14 +221,14 @@ def vectors(
 ) -> None:
     """Learn word vectors from raw text."""
     _require_torch()
-    from training.word_vectors import write_word_vectors
+    from training.word_vectors import plain_tokens, write_word_vectors
 
     out.parent.mkdir(parents=True, exist_ok=True)
-    write_word_vectors(sources, out, words, size)
+    write_word_vectors(plain_tokens(sources), out, words, size)
 
 
 def _require_torch() -> None:
-    if not all(map(find_spec, ("torch", "onnx", "udtools"))):
+    if not all(map(find_spec, ("torch", "onnx", "udtools", "tensorboard"))):
         raise DeviceError("this command needs the train extra; run `make install` in a clone")
 
 
@@ -234,6 +237,7 @@ def _options(flags: dict[str, Any]) -> "Options":
     _require_torch()
     import torch
 
+    from training import cluster
     from training.run import Options
 
     if flags["threads"]:
@@ -241,10 +245,11 @@ def _options(flags: dict[str, Any]) -> "Options":
     # Denormal gradients slow an LSTM on a CPU severalfold.
     torch.set_flush_denormal(True)
     renamed = {"language": flags["lang"], "credits": flags["credit"] or ()}
-    settled = {
+    settled: dict[str, Any] = {
         "device": choose_backend(flags["device"]).device,
         "unlabeled": flags.get("unlabeled") or (),
     }
+    cluster.join(settled["device"])
     shared = {name: value for name, value in flags.items() if name in Options.model_fields}
     return Options(**shared | renamed | settled)
 

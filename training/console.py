@@ -9,4 +9,6 @@ console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
 def progress_bar() -> Progress:
     """A bar that shows on a terminal, and stays out of log files."""
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    return Progress(
+        *columns, console=console, transient=True, disable=console.quiet or not console.is_terminal
+    )

@@ -29,6 +29,7 @@ from model_core.config import Config
 from model_core.errors import InputError
 from model_core.pipeline import Pipeline
 from model_core.runtime.onnx_backend import OnnxBackend
+from model_core.text.files import replacing
 from training.console import console
 from training.quantize import Ranges, quantize_graph, stored_weight
 
@@ -56,6 +57,8 @@ class ExportedNetwork(NamedTuple):
 
 def existing_bundle(out: Path) -> Bundle | None:
     """Refuse a folder that holds anything but a bundle, since exporting replaces it."""
+    if not out.exists() and (old := _set_aside(out.resolve())).is_dir():
+        old.rename(out)  # an export was killed between its two renames
     if not out.exists() or (out.is_dir() and not any(out.iterdir())):
         return None
     if not (out / MANIFEST).exists():
@@ -104,7 +107,7 @@ def write_model(
 
 
 def _replace_folder(out: Path, files: dict[str, bytes], superseded: Sequence[str]) -> None:
-    new, old = (out.with_name(f".{out.name}.{os.getpid()}.{end}") for end in ("partial", "old"))
+    new, old = out.with_name(f".{out.name}.{os.getpid()}.partial"), _set_aside(out)
     try:
         if out.exists():
             shutil.copytree(out, new)
@@ -112,14 +115,22 @@ def _replace_folder(out: Path, files: dict[str, bytes], superseded: Sequence[str
             (new / file).unlink()
         for file, content in files.items():
             (new / file).parent.mkdir(parents=True, exist_ok=True)
-            (new / file).write_bytes(content)
+            with replacing(new / file) as scratch:
+                scratch.write_bytes(content)
         Pipeline(Bundle(new), OnnxBackend()).warm_up()
         if out.exists():
+            shutil.rmtree(old, ignore_errors=True)
             out.rename(old)
         new.rename(out)
         shutil.rmtree(old, ignore_errors=True)
     finally:
+        if old.exists() and not out.exists():
+            old.rename(out)
         shutil.rmtree(new, ignore_errors=True)
+
+
+def _set_aside(out: Path) -> Path:
+    return out.with_name(f".{out.name}.old")
 
 
 def _network_files(network: ExportedNetwork) -> Iterator[tuple[str, bytes, tuple[str, ...]]]:

@@ -1,14 +1,13 @@
 """The one training loop: schedule, progress, validation, early stopping and resuming."""
 
-import json
 import math
 import random
 import time
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
-from statistics import fmean
 from typing import Generic, TypeVar
 
 import torch
@@ -17,8 +16,10 @@ from torch import Tensor, nn
 
 from model_core.config import Config, Rate
 from model_core.errors import SyntagmaError
+from training import cluster
 from training.checkpoint import Checkpoint, RunState
 from training.console import console, progress_bar
+from training.curves import Curves
 from training.precision import mixed_precision
 
 Example = TypeVar("Example")
@@ -106,44 +107,55 @@ class Trainer(Generic[Example]):
         )
         self.state = RunState()
         self.best: dict[str, Tensor] = {}
+        self._clock = 0.0
         torch.manual_seed(seed)
         if checkpoint.exists():
             self._resume()
 
     def run(self) -> RunState:
         """Train to the end, and leave the best weights in the task's module."""
-        while not self.state.finished:
-            self._validate(*self._train_epoch())
-            self._save()
+        if not self.state.finished:
+            cluster.take_leaders(self.task.module.state_dict().values())
+            self._clock = time.monotonic()
+            with closing(Curves(self.path, self.state)) as curves:
+                while not self.state.finished:
+                    curves.add_epoch(self._validate(self._train_epoch(curves)))
+                    self._save()
         self.task.module.load_state_dict(self.best)
         self.task.module.eval()
         return self.state
 
     def _progress(self, batches: int) -> float:
-        by_work = (self.state.epoch + self.state.batch / batches) / self.task.schedule.epochs
-        return min(1.0, max(by_work, self.state.seconds / self.max_seconds))
+        """By work or by time, whichever is further. All processes go by the leader's clock."""
+        state, now = self.state, time.monotonic()
+        state.seconds = cluster.from_leader(lambda: state.seconds + now - self._clock)
+        self._clock = now
+        by_work = (state.epoch + min(1.0, state.batch / batches)) / self.task.schedule.epochs
+        return min(1.0, max(by_work, state.seconds / self.max_seconds))
 
-    def _train_epoch(self) -> tuple[float, dict[str, float]]:
+    def _train_epoch(self, curves: Curves) -> float:
+        """In a step, each process takes one batch. Return the run's progress."""
         state, schedule = self.state, self.task.schedule
         batches = self.task.batches(random.Random(f"{self.seed}/{state.epoch}"))
-        figures: dict[str, list[float]] = defaultdict(list)
+        count = cluster.from_leader(batches.__len__)
         self.task.module.train()
         with progress_bar() as bar:
             title = f"{self.path.stem}, epoch {state.epoch + 1} of {schedule.epochs}"
-            row = bar.add_task(title, total=len(batches), completed=state.batch)
+            row = bar.add_task(title, total=count, completed=state.batch)
             saved_at = state.seconds
-            while (progress := self._progress(len(batches))) < 1 and state.batch < len(batches):
-                started = time.monotonic()
-                for name, value in self._step(batches[state.batch], progress).items():
-                    figures[name].append(value)
-                state.batch += 1
+            while (progress := self._progress(count)) < 1 and state.batch < count:
+                if not cluster.is_leader():  # whose random state is in no checkpoint
+                    torch.manual_seed(hash((self.seed, state.steps, cluster.rank())))
+                batch = batches[(state.batch + cluster.rank()) % len(batches)]
+                figures = self._step(batch, progress)
+                state.batch += cluster.size()
                 state.steps += 1
-                state.seconds += time.monotonic() - started
-                bar.advance(row)
+                curves.add_step(figures, schedule.rate_at(progress))
+                bar.advance(row, cluster.size())
                 if state.seconds - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
                     self._save()
                     saved_at = state.seconds
-        return progress, {name: fmean(values) for name, values in figures.items()}
+        return progress
 
     def _step(self, batch: Sequence[Example], progress: float) -> dict[str, float]:
         for group in self.optimizer.param_groups:
@@ -156,15 +168,18 @@ class Trainer(Generic[Example]):
             )
         self.optimizer.zero_grad()
         torch.autograd.backward(loss)
+        cluster.average_gradients(self.parameters)
         nn.utils.clip_grad_norm_(self.parameters, self.task.schedule.gradient_clip, foreach=True)
         self.optimizer.step()
         return figures
 
-    def _validate(self, progress: float, training_figures: dict[str, float]) -> None:
+    def _validate(self, progress: float) -> dict[str, float]:
         state, patience = self.state, self.task.schedule.patience
         self.task.module.eval()
         with torch.no_grad():
-            scores = self.task.finish_epoch(progress)
+            scores = cluster.from_leader(lambda: self.task.finish_epoch(progress))
+        # Buffers, such as a re-estimated prior, follow each process's own batches.
+        cluster.take_leaders(self.task.module.buffers())
         key = next(iter(scores))
         state.epochs_since_best += 1
         if patience is None or scores[key] > state.best_scores.get(key, -math.inf):
@@ -172,13 +187,7 @@ class Trainer(Generic[Example]):
             self.best = {name: t.clone() for name, t in self.task.module.state_dict().items()}
         state.epoch, state.batch = state.epoch + 1, 0
         state.finished = progress >= 1 or state.epochs_since_best == patience
-        console.print(
-            f"{self.path.stem} epoch {state.epoch} ({state.seconds / 60:.1f} min)"
-            f"  train: {_figures(training_figures)}  dev: {_figures(scores)}"
-        )
-        record = {"epoch": state.epoch, "seconds": state.seconds, "train": training_figures}
-        with self.path.with_suffix(".jsonl").open("a", encoding="utf-8") as log:
-            log.write(json.dumps(record | {"dev": scores}) + "\n")
+        return scores
 
     def _save(self) -> None:
         moments = {
@@ -208,7 +217,3 @@ class Trainer(Generic[Example]):
             torch.cuda.set_rng_state(generators["cuda"])
         where = "had finished" if self.state.finished else f"goes on from step {self.state.steps}"
         console.print(f"{self.path}: the run {where}")
-
-
-def _figures(figures: dict[str, float]) -> str:
-    return ", ".join(f"{name} {value:.4g}" for name, value in figures.items())

@@ -4,7 +4,7 @@ import hashlib
 import re
 import shutil
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +17,7 @@ from model_core.config import Config, first_fault
 from model_core.errors import InputError
 from model_core.pipeline import Pipeline
 from model_core.text.files import read_lines, replacing
+from training import cluster
 from training.checkpoint import Checkpoint
 
 Schema = TypeVar("Schema", bound=BaseModel)
@@ -47,6 +48,7 @@ class Plan(Config):
     """A run's `plan.json`. A checkpoint is resumed only under the same recipe and data."""
 
     recipe: dict[str, Any]
+    recipe_name: str = "default"
     data_digest: str
     name: str
     language: str
@@ -54,10 +56,15 @@ class Plan(Config):
     max_minutes: float | None = None
     # The bundle that was named to parse a SAVAE's or a realizer's text.
     tagger: Path | None = None
+    # The bundle of --init.
+    origin: Path | None = None
 
 
-def read_recipe(options: Options, model: str, schema: type[Schema]) -> Schema:
-    """Read a built-in recipe by its name, or a TOML file."""
+def read_recipe(
+    options: Options, run: "Run", schema: type[Schema], fixed: Mapping[str, object] = {}
+) -> Schema:
+    """Read a built-in recipe by its name, or a TOML file. Tables of `fixed` replace its own."""
+    model = run.folder.name
     built_in = {p.stem.removeprefix(f"{model}-"): p for p in RECIPES.glob(f"{model}-*.toml")}
     path = built_in.get(options.recipe, Path(options.recipe))
     if not path.is_file():
@@ -65,9 +72,12 @@ def read_recipe(options: Options, model: str, schema: type[Schema]) -> Schema:
         raise InputError(f"--recipe {options.recipe}: no such file, and not one of: {names}")
     try:
         tables = tomllib.loads("".join(read_lines(path)))
-        return schema.model_validate(
-            tables | ({} if options.seed is None else {"seed": options.seed})
-        )
+        # A later release may change a built-in recipe, and must not strand a run for that.
+        goes_on = run.has_begun and not options.restart and options.recipe in built_in
+        if goes_on and run.plan.recipe_name == options.recipe:
+            tables = run.plan.recipe
+        seed = {} if options.seed is None else {"seed": options.seed}
+        return schema.model_validate({**tables, **fixed, **seed})
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: not TOML: {error}") from error
     except ValidationError as error:
@@ -104,11 +114,17 @@ def digest_of(paths: Sequence[Path | None]) -> str:
 def provenance(
     options: Options, counts: dict[Path, int], teacher: Pipeline | None = None
 ) -> Provenance:
-    data = tuple(DataFile(name=path.name, sentences=count) for path, count in counts.items())
     taught_by = teacher.label if teacher else None
     return Provenance(
-        data=data, teacher=taught_by, licence=options.licence, credits=options.credits
+        data=_data_files(counts),
+        teacher=taught_by,
+        licence=options.licence,
+        credits=options.credits,
     )
+
+
+def _data_files(counts: dict[Path, int]) -> tuple[DataFile, ...]:
+    return tuple(DataFile(name=path.name, sentences=count) for path, count in counts.items())
 
 
 class Run:
@@ -119,7 +135,7 @@ class Run:
 
     @classmethod
     def beside(cls, out: Path, model: str) -> "Run":
-        return cls(out.resolve().with_name(f"{out.resolve().name}.run") / model)
+        return cls(cluster.own_copy(out.resolve().with_name(f"{out.resolve().name}.run") / model))
 
     @property
     def plan(self) -> Plan:
@@ -129,16 +145,32 @@ class Run:
     def exists(self) -> bool:
         return self.has(_PLAN)
 
+    @property
+    def has_begun(self) -> bool:
+        return self.exists and any(self.folder.glob("*.safetensors"))
+
     def has(self, table: str) -> bool:
         return (self.folder / f"{table}.json").exists()
 
     def begin(self, plan: Plan, restart: bool) -> None:
+        plan = cluster.from_leader(lambda: plan)
         if self.exists and restart:
+            # First, so that a kill leaves none to be taken for the next plan's.
+            for checkpoint in self.folder.glob("*.safetensors"):
+                checkpoint.unlink()
             shutil.rmtree(self.folder)
-        if self.exists and any(self.folder.glob("*.safetensors")):
+        for left_by_a_kill in self.folder.glob(".*.partial"):
+            left_by_a_kill.unlink()
+        if self.has_begun:
             plan = self._continued(self.plan, plan)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.save(_PLAN, plan)
+
+    def record_data(self, counts: dict[Path, int]) -> None:
+        """Each file's sentences, where they are known only after the run has begun."""
+        plan = self.plan
+        counted = plan.provenance.model_copy(update={"data": _data_files(counts)})
+        self.save(_PLAN, plan.model_copy(update={"provenance": counted}))
 
     def _continued(self, old: Plan, new: Plan) -> Plan:
         # A recipe's later additions have defaults, which an older plan does not list.
@@ -174,7 +206,7 @@ class Run:
     ) -> Schema:
         """Learn a table, unless the network has a checkpoint, whose ids must keep their meaning."""
         if not self.checkpoint(network).exists():
-            self.save(name, learn())
+            self.save(name, cluster.from_leader(learn))
         return self.load(name, schema)
 
     def checkpoint(self, network: str) -> Path:

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from model_core.bundle.reader import ENGLISH, Bundle
+from model_core.config import Config
 from model_core.errors import FormatError, InputError
 from model_core.limits import Limits
 from model_core.pipeline import Pipeline
@@ -17,7 +18,17 @@ from model_core.text.files import read_lines, replacing
 from model_core.text.layout import described, lay_out
 from training.console import console, progress_bar
 from training.corpora import is_conllu, segment_lines
-from training.run import UNDETERMINED, digest_of
+from training.export import existing_bundle
+from training.run import (
+    UNDETERMINED,
+    Options,
+    Plan,
+    Run,
+    bundle_language,
+    bundle_name,
+    digest_of,
+    provenance,
+)
 
 _LINES_AT_ONCE = 10_000
 
@@ -29,6 +40,39 @@ def choose_tagger(parser: Path | None, bundle: Bundle | None, language: str) -> 
     if bundle and bundle.manifest.parser:
         return bundle
     return Bundle(ENGLISH) if language in ("en", UNDETERMINED) else None
+
+
+def begin_writer_run(
+    run: Run,
+    options: Options,
+    recipe: Config,
+    parser: Path | None,
+    more_files: Sequence[Path | None],
+) -> "CorpusReader":
+    """Begin a SAVAE's or a realizer's run, and return the reader of its text."""
+    bundle = existing_bundle(options.out)
+    language = bundle_language(options, bundle)
+    tagger = choose_tagger(parser, bundle, language)
+    plan = Plan(
+        recipe=recipe.model_dump(mode="json"),
+        recipe_name=options.recipe,
+        data_digest=digest_of([*options.train, options.dev, *more_files]),
+        name=bundle_name(options, bundle),
+        language=tagger.manifest.language if tagger and language == UNDETERMINED else language,
+        provenance=provenance(options, {}),
+        max_minutes=options.max_minutes,
+        tagger=parser and parser.resolve(),
+    )
+    run.begin(plan, options.restart)
+    return CorpusReader(tagger, run.folder, options.device)
+
+
+def base_with_parser(out: Path, plan: Plan) -> Bundle | None:
+    """A bundle without a parser also gets the one that tagged the text, so that it can serve."""
+    base = existing_bundle(out)
+    return (
+        base if base and base.manifest.parser else choose_tagger(plan.tagger, base, plan.language)
+    )
 
 
 class CorpusReader:

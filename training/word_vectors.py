@@ -6,7 +6,7 @@ A context is a frequent word at an exact offset, which groups words by grammar r
 import re
 from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -22,11 +22,18 @@ _OFFSETS, _CONTEXT_WORDS, _LEAST_COUNT = (-2, -1, 1, 2), 3000, 4
 _LINE_END = ""
 
 
-def write_word_vectors(sources: Sequence[Path], out: Path, words: int, size: int) -> None:
+def plain_tokens(sources: Sequence[Path]) -> Iterator[list[str]]:
+    """For text in a language with spaces, when there is no segmenter."""
+    return (_TOKEN.findall(line) for path in sources for line in read_lines(path))
+
+
+def write_word_vectors(
+    sentences: Iterable[Sequence[str]], out: Path, words: int, size: int
+) -> None:
     """Write word2vec's text format. The last dimension says how often a word is capitalised."""
-    keys, tokens, capitals = _read_tokens(sources, words)
+    keys, tokens, capitals = _read_tokens(sentences, words)
     if len(keys) <= size:
-        raise InputError(f"too few words for --size {size}; lower it, or add text or --words")
+        raise InputError(f"too few distinct words for vectors of size {size}; add text or words")
     torch.manual_seed(0)
     left, strengths, _ = torch.svd_lowrank(_positive_pmi(tokens, len(keys)), size + 30, niter=4)
     vectors = torch.nn.functional.normalize((left * strengths.sqrt())[:, : size - 1])
@@ -41,13 +48,13 @@ def write_word_vectors(sources: Sequence[Path], out: Path, words: int, size: int
 
 
 def _read_tokens(
-    sources: Sequence[Path], words: int
+    sentences: Iterable[Sequence[str]], words: int
 ) -> tuple[list[str], NDArray[np.int32], NDArray[np.float64]]:
     """Return the commonest keys, the text as their ids (−1 for others), and their capitals."""
     form_ids: dict[str, int] = {_LINE_END: 0}
     stream = array("i", [0, 0])
-    for line in (line for path in sources for line in read_lines(path)):
-        stream.extend([form_ids.setdefault(form, len(form_ids)) for form in _TOKEN.findall(line)])
+    for sentence in sentences:
+        stream.extend([form_ids.setdefault(form, len(form_ids)) for form in sentence])
         stream.extend((0, 0))
     forms, form_keys = np.array(stream, np.int32), [word_key(form) for form in form_ids]
     counts: Counter[str] = Counter()

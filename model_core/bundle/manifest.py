@@ -13,7 +13,7 @@ from model_core.savae.config import SavaeConfig
 from model_core.segmenter.config import SegmenterConfig
 
 MANIFEST = "manifest.json"
-FORMAT = 2
+FORMAT = 3
 NAME_PATTERN = r"^\w[\w.-]*$"
 # Each has a folder of its own. The first three make up one model, the parser.
 NetworkName = Literal["parser", "segmenter", "encoder", "savae", "realizer"]
@@ -33,6 +33,8 @@ class Provenance(Config):
     data: tuple[DataFile, ...]
     # The bundle that labelled the raw text among them, as name@version.
     teacher: str | None = None
+    # The bundle whose weights training started from, likewise.
+    adapted_from: str | None = None
     licence: str | None = None
     credits: tuple[str, ...] = ()
     dev_scores: dict[str, float] = {}

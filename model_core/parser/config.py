@@ -42,3 +42,7 @@ class ParserConfig(Config):
     arc_hidden: PositiveInt = 100
     label_hidden: PositiveInt = 100
     dropout: Rate = 0.0
+
+    @property
+    def vector_size(self) -> int:
+        return self.vectors.embedding if self.vectors else self.vectors_beside_words

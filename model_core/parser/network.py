@@ -120,13 +120,9 @@ class ParserNetwork(nn.Module):
             word_size += projected
         self.streams = nn.ModuleDict({"words": Stream(config.words, word_size, config.dropout)})
         size = config.words.latent
-        if (
-            vector_size := config.vectors.embedding
-            if config.vectors
-            else config.vectors_beside_words
-        ):
+        if config.vector_size:
             rows = RESERVED_IDS + len(vocabulary.vector_words)
-            self.vectors = nn.Embedding(rows, vector_size).requires_grad_(False)
+            self.vectors = nn.Embedding(rows, config.vector_size).requires_grad_(False)
         if config.vectors:
             stream = Stream(config.vectors, config.vectors.embedding, config.dropout)
             self.streams["vectors"] = stream

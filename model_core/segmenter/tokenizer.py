@@ -4,7 +4,7 @@ import re
 import threading
 import unicodedata
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 
 from model_core.config import Config
 from model_core.text.normalize import normalize
@@ -28,6 +28,21 @@ class TokenizerRules(Config):
     special_cases: dict[str, tuple[str, ...]]
     # Lower-case tokens whose words do not spell them, like French "au".
     expansions: dict[str, tuple[str, ...]] = {}
+    # Cuts that a treebank makes and spaCy does not: on both sides of each character of this class,
+    # as in Chinese, and after or before these letters at a word's edge, as Latin's "que".
+    cut_around: str = ""
+    proclitics: tuple[str, ...] = ()
+    enclitics: tuple[str, ...] = ()
+
+    def learned_patterns(self) -> list[re.Pattern[str]]:
+        """Both ends of a match are cuts."""
+        letter = r"[^\W\d_]"
+        patterns = [
+            *([f"[{self.cut_around}]"] if self.cut_around else []),
+            *(rf"(?<!{letter}){re.escape(c)}(?={letter}{{2}})" for c in self.proclitics),
+            *(rf"(?<={letter}{{2}}){re.escape(c)}(?!{letter})" for c in self.enclitics),
+        ]
+        return [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
 
 
 class Tokenizer:
@@ -51,11 +66,14 @@ class Tokenizer:
             infix_finditer=re.compile(rules.infix).finditer,
             url_match=re.compile(rules.url).match,
         )
+        self._learned = rules.learned_patterns()
         self._lock = threading.Lock()
         self._cached_cuts = lru_cache(maxsize=4096)(self.cuts_by_rules)
 
     def cuts(self, chunk: str) -> tuple[int, ...]:
         """Return the offsets inside `chunk`, a run without whitespace, at which a piece starts."""
+        if any(pattern.search(chunk) for pattern in self._learned):
+            return self.cuts_by_rules(chunk)
         if chunk.isascii() and chunk.isalpha() and chunk not in self._special_words:
             return ()
         if (parts := _WORD_IN_MARKS.fullmatch(chunk)) and parts[2] not in self._special_words:
@@ -77,6 +95,11 @@ class Tokenizer:
         return tuple(original[offset] for offset in offsets[1:] if offset in original)
 
     def _piece_starts(self, spelling: str) -> list[int]:
+        starts = self._stock_starts(spelling)
+        found = (match.span() for one in self._learned for match in one.finditer(spelling))
+        return sorted({*starts, *chain.from_iterable(found)} - {len(spelling)})
+
+    def _stock_starts(self, spelling: str) -> list[int]:
         if len(spelling) > _LONGEST_FOR_SPACY:
             return [piece.start() for piece in _PLAIN_PIECE.finditer(spelling)]
         # The zone frees the strings that spaCy would otherwise keep for ever.

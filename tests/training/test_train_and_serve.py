@@ -98,7 +98,7 @@ def test_the_papers_parser_trains_with_raw_text_and_vectors(tmp_path, raw_text):
     )
     parser = Bundle(tmp_path / "vap").manifest.parser
     assert parser.config.vectors.embedding == 3
-    assert [file.sentences for file in parser.data] == [24, 25]
+    assert [file.sentences for file in parser.data] == [24, 25, 0]
     with serving(models=tmp_path) as client:
         words = result(client, "/parse", model="vap", tokens=[["The", "zebra", "ran"]])
         assert [w["head"] for w in words["sentences"][0]["words"]].count(0) == 1

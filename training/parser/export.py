@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 
 from model_core.bundle.manifest import ParserEntry
+from model_core.bundle.reader import Bundle
 from model_core.layers import Standardizer
 from model_core.limits import Limits
 from model_core.parser.lemmatizer import Lemmatizer
@@ -21,15 +22,15 @@ from model_core.parser.vocabulary import (
 from model_core.segmenter.features import PieceReader
 from model_core.segmenter.network import SegmenterNetwork
 from model_core.segmenter.tokenizer import TokenizerRules
-from training.export import ExportedNetwork, Function, write_model
+from training.export import ExportedNetwork, Function, existing_bundle, write_model
 from training.parser.calibration import Calibration
 from training.parser.pretrained import Pretrained
 from training.parser.recipe import ParserRecipe
 from training.quantize import input_ranges
 from training.run import Run
 
-# The checkpoint of the stage that follows a teacher's.
-FINISHING = "finishing"
+# The checkpoints of the stages that may follow the first.
+FINISHING, SELF_TRAINING = "finishing", "self-training"
 _TYPICAL_SENTENCES, _TYPICAL_LENGTH = 128, 16
 # An encoder's states have heavier tails than a Gaussian.
 _CONTEXT_TAILS = 1.5
@@ -61,16 +62,17 @@ def export_parser(run: Run, out: Path, name: str | None = None) -> None:
         _, tokenizer, encoder = Pretrained.load(config, run.folder)
         embed = Function("embed", (torch.zeros(1, 3, dtype=torch.long),), 2)
         networks.append(ExportedNetwork("encoder", encoder, [embed], {"tokenizer": tokenizer}, {}))
-    write_model(out, name or plan.name, plan.language, entry, networks)
+    # An adapted bundle takes along its origin's other models.
+    has_origin = plan.origin and plan.origin.is_dir() and not existing_bundle(out)
+    base = Bundle(plan.origin) if plan.origin and has_origin else None
+    write_model(out, name or plan.name, plan.language, entry, networks, base)
 
 
 def restore_best_stage(run: Run, parser: ParserNetwork) -> dict[str, float]:
-    """Take the finishing stage's weights only once they beat the first stage's on the dev set."""
-    if not run.checkpoint(FINISHING).exists():
-        return run.restore("parser", parser)
-    finished = run.restore(FINISHING, parser).get("LAS", 0)
-    better = finished > run.restore("parser", parser)["LAS"]
-    return run.restore(FINISHING if better else "parser", parser)
+    """Take a later stage's weights only once they beat the first stage's on the dev set."""
+    later = [stage for stage in (FINISHING, SELF_TRAINING) if run.checkpoint(stage).exists()]
+    best = max(["parser", *later], key=lambda stage: run.restore(stage, parser).get("LAS", 0))
+    return run.restore(best, parser)
 
 
 def _typical_forms(vocabulary: ParserVocabulary) -> list[str]:

@@ -102,23 +102,29 @@ class ParserObjective(nn.Module):
         """Return −J with the tagging and labelling losses, and its terms, summed over words."""
         config = self.config
         encoding = self.network.infer(batch.features, batch.given_tags, batch.context)
-        terms = self._autoencoding_terms(encoding, batch)
-        terms["tagging"] = self._classify(encoding.analysis_scores, batch.analyses)
-        loss = (
-            config.reconstruction_weight * terms["reconstruction"]
-            + config.kl_weight * annealed(progress, config.kl_annealing_share) * terms["kl"]
-            + config.tagging_weight * terms["tagging"]
-        )
+        terms = {"tagging": self._classify(encoding.analysis_scores, batch.analyses)}
+        loss = config.tagging_weight * terms["tagging"]
+        if config.reconstruction_weight or config.kl_weight:
+            terms |= self._autoencoding_terms(encoding, batch)
+            kl_weight = config.kl_weight * annealed(progress, config.kl_annealing_share)
+            loss = (
+                loss
+                + config.reconstruction_weight * terms["reconstruction"]
+                + kl_weight * terms["kl"]
+            )
         has_tree = batch.heads[:, 1] != NO_TARGET  # ε
         if has_tree.any():
             latent, heads = encoding.latent[has_tree], batch.heads[has_tree].clamp(min=0)
             scores = self.network.arcs(latent).float()
-            arcs = batch.arcs[has_tree]
-            terms["tree"] = -tree_log_likelihood(scores, arcs, self.tree_decoder).sum()
+            terms["tree"] = self.tree_loss(scores, batch.arcs[has_tree]).sum()
             (relation_scores,) = self.network.label(latent, heads)
             terms["labels"] = self._classify(relation_scores, batch.relations[has_tree])
             loss = loss + terms["tree"] + terms["labels"]
         return loss, terms
+
+    def tree_loss(self, scores: Tensor, arcs: Tensor) -> Tensor:
+        """[B, T, T], [B, T, T] → [B]."""
+        return -tree_log_likelihood(scores, arcs, self.tree_decoder)
 
     def reestimate_priors(self) -> None:
         for prior in self.modules():

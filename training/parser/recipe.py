@@ -1,14 +1,17 @@
 """What a parser recipe sets."""
 
+import math
 from typing import Literal
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from model_core.config import Config, Rate
 from model_core.parser.config import ParserConfig
 from model_core.segmenter.config import SegmenterConfig
 from training.loop import Schedule
 from training.parser.pretrained import EncoderChoice
+
+_MOST_PASSES = 8
 
 
 class ParserObjectiveConfig(Config):
@@ -54,6 +57,24 @@ class ParserDataConfig(Config):
     segmenter_unlabeled_ratio: NonNegativeFloat = 0.0
     # For each file.
     max_unlabeled: NonNegativeInt = 500_000
+    # Without --vectors, vectors of this size are learned where there is enough raw text.
+    learned_vectors: NonNegativeInt = 0
+    # An epoch passes over a small treebank until it has about this many words.
+    least_epoch_words: NonNegativeInt = 0
+
+    def passes(self, words: int) -> int:
+        return min(_MOST_PASSES, max(1, math.ceil(self.least_epoch_words / words)))
+
+
+class SelfTrainingConfig(Config):
+    """A stage after the treebank's, in which the parser labels the raw text for itself."""
+
+    schedule: Schedule
+    # The teacher is the mean of about this many of the parser's last steps.
+    teacher_steps: PositiveInt = 100
+    # Below 1, the teacher's labels are more confident than it is.
+    temperature: PositiveFloat = 0.7
+    masked_words: Rate = 0.15
 
 
 class ParserRecipe(Config):
@@ -68,6 +89,8 @@ class ParserRecipe(Config):
     schedule: Schedule
     # A last stage on the treebank alone, after one that a teacher took part in.
     finishing_schedule: Schedule | None = None
+    # Without this and a teacher, raw text trains only the autoencoder, as in the paper.
+    self_training: SelfTrainingConfig | None = None
     segmenter: SegmenterConfig = SegmenterConfig()
     segmenter_schedule: Schedule = Schedule(
         epochs=12, batch_words=600, learning_rate=4e-3, warmup_share=0.02, decay_share=0.8

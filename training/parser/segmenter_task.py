@@ -68,6 +68,7 @@ class SegmenterTask(Task[Window]):
         config, schedule = recipe.segmenter, recipe.segmenter_schedule
         self.lines, self.line_ratio = lines, recipe.data.segmenter_unlabeled_ratio
         self.chat_rate = recipe.data.chat
+        self.passes = recipe.data.passes(sum(len(sentence.words) for sentence in train))
         tags = sorted({word.upos for sentence in train for word in sentence.words})
         self.tag_ids = {tag: i for i, tag in enumerate(tags)}
         self.module, self.schedule = SegmenterObjective(config, len(tags)), schedule
@@ -78,7 +79,8 @@ class SegmenterTask(Task[Window]):
     def batches(self, rng: random.Random) -> list[list[Window]]:
         sentences = [sentence for paragraph in self.train for sentence in paragraph]
         encoded = []
-        for paragraph in rng.sample(self.train, len(self.train)):
+        paragraphs = self.train * self.passes
+        for paragraph in rng.sample(paragraphs, len(paragraphs)):
             if rng.random() < _RESHUFFLE_RATE:
                 paragraph = rng.sample(sentences, len(paragraph))
             recase = _some_case(rng)

@@ -2,8 +2,8 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -32,13 +32,16 @@ from training.parser.objective import ParserBatch, ParserObjective
 from training.parser.recipe import ParserRecipe
 from training.parser.variation import Variation
 
+_CACHED_FORMS = 200_000
+
 
 class Corpora(NamedTuple):
-    """`raw` holds the sentences without gold trees, with a teacher's targets or none."""
+    """`draw` gives up to so many raw sentences. Those of `taught` have a teacher's targets."""
 
     train: Sequence[Sentence]
     dev: Sequence[Sentence]
-    raw: Sequence[ParserExample] = ()
+    draw: Callable[[int, random.Random], Iterable[Sentence]] = lambda count, rng: ()
+    taught: Sequence[ParserExample] = ()
 
 
 def build_vocabulary(
@@ -72,18 +75,20 @@ class ParserTask(Task[ParserExample]):
         corpora: Corpora,
         context: ContextCache | None = None,
     ) -> None:
-        train, dev, self.raw = corpora
+        train, dev, self.draw, self.taught = corpora
         self.module = ParserObjective(network, recipe.objective, decoder)
         self.schedule, self.noise, self.vocabulary = recipe.schedule, recipe.data, vocabulary
         self.context, self.vary = context, Variation(recipe.data, vocabulary)
         self.maker = ExampleMaker(vocabulary, network.config.tag_column)
         buckets = network.config.spelling_buckets
-        self.feature_row = cache(partial(vocabulary.feature_row, buckets=buckets))
+        self.feature_row = lru_cache(_CACHED_FORMS)(
+            partial(vocabulary.feature_row, buckets=buckets)
+        )
         self.train = [self.maker.gold(sentence, lift=decoder == "eisner") for sentence in train]
         self.dev = [self.maker.gold(sentence, lift=False) for sentence in dev]
         self.clauses = [(sentence, head) for sentence in train for head in clause_heads(sentence)]
         self.full_stop = next((s.words[-1] for s in train if s.forms[-1] == "."), None)
-        with_trees = (example for example in (*self.train, *self.raw) if example.has_tree)
+        with_trees = (*self.train, *self.taught)
         ids = unpacked([self.feature_row(form) for e in with_trees for form in e.forms])
         counts = (
             torch.tensor(ids[:, WORD_COLUMN])
@@ -95,19 +100,28 @@ class ParserTask(Task[ParserExample]):
         self.hiding_rates[ROOT] = 0
 
     def batches(self, rng: random.Random) -> list[list[ParserExample]]:
-        count = min(len(self.raw), round(self.noise.unlabeled_ratio * len(self.train)))
-        plain = [*self.train, *self._cropped(rng), *rng.sample(self.raw, count)]
-        examples = [self.vary(example, rng) for example in plain]
-        return batches_by_length(((len(e.forms), e) for e in examples), self.schedule, rng)
+        batches = self._one_pass(rng)
+        for _ in range(1, self.noise.passes(sum(len(b) * len(b[0].forms) for b in batches))):
+            batches += self._one_pass(rng)
+        return batches
 
     def loss(
         self, batch: Sequence[ParserExample], progress: float
     ) -> tuple[Tensor, dict[str, float]]:
-        loss, terms = self.module(self._collate(batch), progress)
+        loss, terms = self.module(self.as_shown(self._collate(batch)), progress)
         words = len(batch) * len(batch[0].forms)
         # A fixed divisor gives a word the same weight in a small batch as in a full one.
         divisor = min(self.schedule.batch_words, 16 * self.schedule.batch_sentences)
         return loss / divisor, {name: term.item() / words for name, term in terms.items()}
+
+    def as_shown(self, batch: ParserBatch) -> ParserBatch:
+        """Hide some words, in place."""
+        draws = (torch.rand(batch.words.shape) / self.hiding_rates[batch.words.cpu()]).to(
+            self.device
+        )
+        batch.features[..., WORD_COLUMN].masked_fill_(draws < 1, UNKNOWN)
+        batch.features[..., VECTOR_COLUMN].masked_fill_(draws < self.noise.hidden_vectors, UNKNOWN)
+        return batch
 
     def finish_epoch(self, progress: float) -> dict[str, float]:
         if self.module.config.reestimate_prior:
@@ -139,6 +153,13 @@ class ParserTask(Task[ParserExample]):
             trees = decode(outputs[1].cpu().numpy(), [len(example.forms) for example in examples])
             yield batch, outputs, torch.from_numpy(trees).to(self.device)
 
+    def _one_pass(self, rng: random.Random) -> list[list[ParserExample]]:
+        count = round(self.noise.unlabeled_ratio * len(self.train))
+        taught = rng.sample(self.taught, min(count, len(self.taught)))
+        raw = map(self.maker.unlabeled, self.draw(count, rng))
+        examples = [self.vary(e, rng) for e in (*self.train, *self._cropped(rng), *taught, *raw)]
+        return batches_by_length(((len(e.forms), e) for e in examples), self.schedule, rng)
+
     def _cropped(self, rng: random.Random) -> list[ParserExample]:
         if self.full_stop is None:
             return []
@@ -151,10 +172,6 @@ class ParserTask(Task[ParserExample]):
         rows = [unpacked([ROOT_ROW, *map(self.feature_row, e.forms)]) for e in examples]
         features = torch.from_numpy(np.stack(rows))
         words = features[..., WORD_COLUMN].clone()
-        if self.module.training:
-            draws = torch.rand(words.shape) / self.hiding_rates[words]
-            features[..., WORD_COLUMN].masked_fill_(draws < 1, UNKNOWN)
-            features[..., VECTOR_COLUMN].masked_fill_(draws < self.noise.hidden_vectors, UNKNOWN)
         count, length = words.shape
         tags, heads = np.full((count, length), ROOT), np.full((count, length), NO_TARGET)
         analyses, arcs, relations = (

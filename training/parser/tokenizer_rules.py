@@ -10,14 +10,15 @@ from spacy.symbols import ORTH
 from model_core.segmenter.tokenizer import Tokenizer, TokenizerRules
 from model_core.text.document import Sentence
 from model_core.text.normalize import normalize
+from training.parser.missed_cuts import LEAST_SHARE, with_missed_cuts
 
 # Cuts that UD often makes and spaCy never does. The segmenter undoes those that do not apply.
 _EXTRA_AFFIX = r"[-/+~@|\\]"
 _FULL_STOP = r"(?<!\.)(?<!\.[^\W\d])\."  # but not the last one of "U.S."
 _UNIT = r"(?<=\d)[a-z]{1,4}"
 _EXTRA_INFIX = r"""[-/,;:!?()\[\]<>"*+=|$%]|\.{2,}|(?<=\w\w)\.(?=[^\W\d]\w)"""
-# A token becomes a special case when the treebank cuts it in one way at least this often.
-_LEAST_SHARE = 0.15
+# spaCy gives these to every language.
+_ENGLISH_SUFFIXES = ("'s", "'S", "’s", "’S")
 
 
 def learn_tokenizer_rules(sentences: Sequence[Sentence], language: str) -> TokenizerRules:
@@ -37,16 +38,20 @@ def learn_tokenizer_rules(sentences: Sequence[Sentence], language: str) -> Token
     for chunk, parts in list(special_cases.items()):
         if len(parts) > 1 and "'" in chunk:
             special_cases.setdefault(chunk.upper(), tuple(part.upper() for part in parts))
+    suffixes = [
+        s for s in defaults.suffixes or () if language == "en" or s not in _ENGLISH_SUFFIXES
+    ]
     rules = TokenizerRules(
         prefix=spacy.util.compile_prefix_regex([*(defaults.prefixes or ()), _EXTRA_AFFIX]).pattern,
         suffix=spacy.util.compile_suffix_regex(
-            [*(defaults.suffixes or ()), _EXTRA_AFFIX, _FULL_STOP, _UNIT]
+            [*suffixes, _EXTRA_AFFIX, _FULL_STOP, _UNIT]
         ).pattern,
         infix=spacy.util.compile_infix_regex([*(defaults.infixes or ()), _EXTRA_INFIX]).pattern,
         # Without a scheme, "end.The" would pass for an address.
         url=r"""(?=\w+://|www\.|.*@)(?!.*["<>])""" + URL_PATTERN,
         special_cases=special_cases,
     )
+    rules = with_missed_cuts(rules, sentences)
     learned, expansions = _multiword_tokens(sentences, Tokenizer(rules))
     update = {"special_cases": special_cases | learned, "expansions": expansions}
     return rules.model_copy(update=update)
@@ -64,7 +69,7 @@ def _multiword_tokens(
     special_cases, expansions = {}, {}
     for form, counts in readings.items():
         parts = next((parts for parts, _ in counts.most_common() if len(parts) > 1), None)
-        if parts is None or counts[parts] < _LEAST_SHARE * counts.total():
+        if parts is None or counts[parts] < LEAST_SHARE * counts.total():
             continue
         if "".join(parts) != form:
             if 2 * counts[parts] > counts.total():

@@ -1,5 +1,6 @@
 """External word embeddings, in the text format of word2vec, fastText and GloVe."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 from model_core.errors import FormatError, InputError
 from model_core.parser.vocabulary import word_key
 from model_core.text.files import read_lines
+
+_NUMBER = re.compile(r"-?\d*\.\d+(e[-+]?\d+)?")
 
 
 class Vectors(NamedTuple):
@@ -26,8 +29,12 @@ def read_vectors(path: Path, limit: int) -> Vectors:
         word, *cells = line.rstrip(" \t\r\n").replace("\t", " ").split(" ")
         is_header = number == 1 and len(cells) == 1 and word.isdigit() and cells[0].isdigit()
         if is_header or not (word or cells):
+            size = int(cells[0]) if is_header else size
             continue
         size = size or len(cells)
+        # A word may hold spaces, as Vietnamese ones do.
+        if len(cells) > size and not _NUMBER.fullmatch(cells[-size - 1]):
+            word, cells = " ".join([word, *cells[:-size]]), cells[-size:]
         try:
             vector = np.array(cells, np.float32)
         except ValueError:

@@ -17,6 +17,7 @@ from model_core.text.files import read_lines
 from model_core.text.tagset import PENN
 from model_core.text.whitespace import is_blank
 from model_core.trees.shapes import tree_fault
+from training import cluster
 from training.console import console
 from training.corpora import split_off_dev
 from training.export import ExportedNetwork, Function, existing_bundle, write_model
@@ -27,40 +28,25 @@ from training.realizer.vocabulary import build_vocabulary
 from training.run import (
     UNDETERMINED,
     Options,
-    Plan,
     Run,
     bundle_language,
-    bundle_name,
-    digest_of,
-    provenance,
     read_recipe,
 )
-from training.tagged_text import CorpusReader, choose_tagger
+from training.tagged_text import CorpusReader, base_with_parser, begin_writer_run
 
 _SENTENCES_COUNTED = 250_000
 
 
 def train_realizer(options: Options, parser: Path | None, pairs: Path | None) -> None:
-    recipe = read_recipe(options, "realizer", RealizerRecipe)
-    bundle = existing_bundle(options.out)
-    language = bundle_language(options, bundle)
+    run = Run.beside(options.out, "realizer")
+    recipe = read_recipe(options, run, RealizerRecipe)
+    language = bundle_language(options, existing_bundle(options.out))
     if language not in ("en", UNDETERMINED):
         raise InputError(f"the realizer knows only the grammar of English, and not of {language!r}")
     texts = list(_read_pairs(pairs)) if pairs else []
     if pairs and not texts:
         raise InputError(f"{pairs}: holds no pairs")
-    plan = Plan(
-        recipe=recipe.model_dump(mode="json"),
-        data_digest=digest_of([*options.train, options.dev, pairs]),
-        name=bundle_name(options, bundle),
-        language="en",
-        provenance=provenance(options, {}),
-        max_minutes=options.max_minutes,
-        tagger=parser and parser.resolve(),
-    )
-    run = Run.beside(options.out, "realizer")
-    run.begin(plan, options.restart)
-    reader = CorpusReader(choose_tagger(parser, bundle, language), run.folder, options.device)
+    reader = begin_writer_run(run, options, recipe, parser, [pairs])
     read = partial(_read_trees, reader, longest=recipe.data.max_words)
     files = {path: read(path) for path in options.train}
     train = [sentence for sentences in files.values() for sentence in sentences]
@@ -68,7 +54,7 @@ def train_realizer(options: Options, parser: Path | None, pairs: Path | None) ->
     paraphrases = list(_parsed_pairs(reader, texts, recipe.data.max_words))
     counts = {path: len(sentences) for path, sentences in files.items()}
     counts |= {pairs: 2 * len(paraphrases)} if pairs else {}
-    run.begin(plan.model_copy(update={"provenance": provenance(options, counts)}), False)
+    run.record_data(counts)
     counted = map(tree_of, train[:: 1 + len(train) // _SENTENCES_COUNTED])
     learn = partial(build_vocabulary, counted, recipe.data)
     vocabulary = run.table("realizer", "vocabulary", RealizerVocabulary, learn)
@@ -77,20 +63,18 @@ def train_realizer(options: Options, parser: Path | None, pairs: Path | None) ->
     task = RealizerTask(recipe, network, vocabulary, Corpora(train, dev, paraphrases))
     task.module.to(options.device)
     Trainer(task, run.checkpoint("realizer"), recipe.seed, options.max_minutes).run()
-    export_realizer(run, options.out)
+    if cluster.is_leader():
+        export_realizer(run, options.out)
 
 
 def export_realizer(run: Run, out: Path, name: str | None = None) -> None:
-    """A bundle without a parser also gets the one that parsed the text, so that it can serve."""
     plan, vocabulary = run.plan, run.load("vocabulary", RealizerVocabulary)
     config = RealizerRecipe.model_validate(plan.recipe).network
     network = RealizerNetwork(config, vocabulary).eval()
     scores = run.restore("realizer", network)
     entry = RealizerEntry(config=config, **plan.provenance.model_dump() | {"dev_scores": scores})
     exported = ExportedNetwork("realizer", network, _functions(network), {"vocabulary": vocabulary})
-    base = existing_bundle(out)
-    if not (base and base.manifest.parser):
-        base = choose_tagger(plan.tagger, base, plan.language)
+    base = base_with_parser(out, plan)
     write_model(out, name or plan.name, plan.language, entry, [exported], base)
 
 

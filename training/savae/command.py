@@ -10,44 +10,26 @@ from model_core.errors import InputError
 from model_core.savae.network import SavaeNetwork
 from model_core.savae.vocabulary import SavaeVocabulary
 from model_core.text.document import Sentence
+from training import cluster
 from training.console import console
 from training.corpora import split_off_dev
-from training.export import ExportedNetwork, Function, existing_bundle, write_model
+from training.export import ExportedNetwork, Function, write_model
 from training.loop import Trainer
 from training.run import (
-    UNDETERMINED,
     Options,
-    Plan,
     Run,
-    bundle_language,
-    bundle_name,
-    digest_of,
-    provenance,
     read_recipe,
 )
 from training.savae.recipe import SavaeRecipe
 from training.savae.task import SavaeTask
 from training.savae.vocabulary import build_vocabulary
-from training.tagged_text import CorpusReader, choose_tagger
+from training.tagged_text import base_with_parser, begin_writer_run
 
 
 def train_savae(options: Options, parser: Path | None) -> None:
-    recipe = read_recipe(options, "savae", SavaeRecipe)
-    bundle = existing_bundle(options.out)
-    language = bundle_language(options, bundle)
-    tagger = choose_tagger(parser, bundle, language)
-    plan = Plan(
-        recipe=recipe.model_dump(mode="json"),
-        data_digest=digest_of([*options.train, options.dev, *options.unlabeled]),
-        name=bundle_name(options, bundle),
-        language=tagger.manifest.language if tagger and language == UNDETERMINED else language,
-        provenance=provenance(options, {}),
-        max_minutes=options.max_minutes,
-        tagger=parser and parser.resolve(),
-    )
     run = Run.beside(options.out, "savae")
-    run.begin(plan, options.restart)
-    reader = CorpusReader(tagger, run.folder, options.device)
+    recipe = read_recipe(options, run, SavaeRecipe)
+    reader = begin_writer_run(run, options, recipe, parser, options.unlabeled)
 
     def short(path: Path, sentences: list[Sentence]) -> list[Sentence]:
         limit = recipe.data.max_words
@@ -61,7 +43,7 @@ def train_savae(options: Options, parser: Path | None) -> None:
     tagged = {path: short(path, reader.tagged(path)) for path in options.train}
     untagged = {path: short(path, reader.untagged(path)) for path in options.unlabeled}
     counts = {path: len(sentences) for path, sentences in (tagged | untagged).items()}
-    run.begin(plan.model_copy(update={"provenance": provenance(options, counts)}), False)
+    run.record_data(counts)
     train, raw = ([s for group in files.values() for s in group] for files in (tagged, untagged))
     if options.dev:
         dev = short(options.dev, reader.tagged(options.dev))
@@ -77,11 +59,11 @@ def train_savae(options: Options, parser: Path | None) -> None:
     task.module.to(options.device)
     del tagged, untagged, train, raw  # the task holds their ids, in a tenth of the memory
     Trainer(task, run.checkpoint("savae"), recipe.seed, options.max_minutes).run()
-    export_savae(run, options.out)
+    if cluster.is_leader():
+        export_savae(run, options.out)
 
 
 def export_savae(run: Run, out: Path, name: str | None = None) -> None:
-    """A bundle without a parser also gets the one that tagged the text, so that it can serve."""
     plan, vocabulary = run.plan, run.load("vocabulary", SavaeVocabulary)
     config = SavaeRecipe.model_validate(plan.recipe).network
     network = SavaeNetwork(config, vocabulary).eval()
@@ -96,7 +78,5 @@ def export_savae(run: Run, out: Path, name: str | None = None) -> None:
         functions.append(Function(f"start_{decoder}", (latent,), 1))
         functions.append(Function(f"step_{decoder}", (tokens[:, 0], state, latent), 1))
     exported = ExportedNetwork("savae", network, functions, {"vocabulary": vocabulary})
-    base = existing_bundle(out)
-    if not (base and base.manifest.parser):
-        base = choose_tagger(plan.tagger, base, plan.language)
+    base = base_with_parser(out, plan)
     write_model(out, name or plan.name, plan.language, entry, [exported], base)
