@@ -12,6 +12,7 @@ from model_core.text.conllu import read_conllu
 from model_core.text.document import Sentence, Word
 from model_core.text.files import read_lines
 from model_core.text.whitespace import is_blank
+from training.console import console
 from training.corpora import is_conllu
 
 # Of all files together: about 200 MB, and more than a run on a CPU gets through.
@@ -61,12 +62,25 @@ class RawText:
 
 def _entries(path: Path) -> Iterator[_Entry]:
     if not is_conllu(path):
-        lines = (line for line in read_lines(path) if len(line) <= _LONGEST_LINE)
-        yield from (line.strip() for line in lines if not is_blank(line))
+        yield from _short_lines(path)
         return
     for sentence in read_conllu(read_lines(path), str(path)):
         columns = zip(*((w.form, w.upos, w.xpos) for w in sentence.words), strict=True)
         yield _Given(*map("\t".join, columns))
+
+
+def _short_lines(path: Path) -> Iterator[str]:
+    long_lines = 0
+    for line in read_lines(path):
+        if len(line) > _LONGEST_LINE:
+            long_lines += 1
+        elif not is_blank(line):
+            yield line.strip()
+    if long_lines:
+        console.print(
+            f"warning: {path}: left out {long_lines} lines of over {_LONGEST_LINE} characters; "
+            "give one sentence a line"
+        )
 
 
 def _reservoir(entries: Iterable[_Entry], size: int, rng: random.Random) -> list[_Entry]:

@@ -1,6 +1,8 @@
 """The stages of a parser's run. Each goes on from its checkpoint."""
 
+import math
 import random
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -41,6 +43,8 @@ _SEGMENTER_SHARE, _SHARE_BEFORE_FINISHING, _SHARE_BEFORE_SELF_TRAINING = 0.15, 0
 _BALANCING_SENTENCES = 100
 # The most raw sentences that the autoencoder's words are counted in, and that vectors learn from.
 _SENTENCES_FOR_WORDS, SENTENCES_FOR_VECTORS = 50_000, 400_000
+# For each of --max-minutes; these take about a tenth of it.
+_VECTOR_SENTENCES_A_MINUTE = 30_000
 
 
 @dataclass
@@ -92,9 +96,12 @@ class Stages:
         path, limit = self.run.folder / "vectors.txt", self.recipe.data.max_vectors
         if not (path.exists() and self.run.checkpoint("parser").exists()):
             console.print("learning word vectors from the raw text")
-            raw = self.raw.sample(segmenter, SENTENCES_FOR_VECTORS, random.Random(0))
+            started, minutes = time.monotonic(), self.run.plan.max_minutes or math.inf
+            count = int(min(SENTENCES_FOR_VECTORS, _VECTOR_SENTENCES_A_MINUTE * max(1, minutes)))
+            raw = self.raw.sample(segmenter, count, random.Random(0))
             sentences = (sentence.forms for sentence in chain(self.train, raw))
             write_word_vectors(sentences, path, limit, self.recipe.network.vector_size)
+            self._seconds += time.monotonic() - started
         return read_vectors(path, limit)
 
     def _context(self, pretrained: Pretrained) -> ContextCache:
