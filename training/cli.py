@@ -13,7 +13,7 @@ from model_core.bundle.reader import ENGLISH, Bundle
 from model_core.command_line import new_app, run_app
 from model_core.errors import DeviceError, InputError
 from model_core.runtime.backend import Device, choose_backend
-from model_core.text.files import replacing
+from model_core.text.files import STANDARD_STREAM, replacing
 from training.download import UD_REPOSITORIES, download_treebank
 from training.savae.selection import HELD_OUT, SEED, SIZE, select_sentences
 
@@ -235,6 +235,11 @@ def _require_torch() -> None:
 def _options(flags: dict[str, Any]) -> "Options":
     """Set torch up, and collect the flags that all training commands have."""
     _require_torch()
+    for flag in ("train", "dev", "unlabeled", "vectors", "pairs"):
+        given = flags.get(flag) or ()
+        for path in map(Path, given if isinstance(given, list | tuple) else [given]):
+            if path.is_fifo() or path == STANDARD_STREAM:
+                raise InputError(f"--{flag} {path}: is read more than once, so it must be a file")
     import torch
 
     from training import cluster

@@ -43,6 +43,13 @@ def read_treebank(path: Path) -> list[Sentence]:
     return sentences
 
 
+def sentence_gap(treebank: Sequence[Sentence]) -> str:
+    """What stands between most of its sentences: a space, or as in Chinese nothing."""
+    last_tokens = ([*sentence.tokens()][-1][0] for sentence in treebank)
+    touching = sum("SpaceAfter=No" in token.misc for token in last_tokens)
+    return "" if 2 * touching > len(treebank) else " "
+
+
 def segment_lines(path: Path, segmenter: Segmenter) -> Iterator[Sentence]:
     """Stream plain text that has one sentence a line."""
     for line in read_lines(path):

@@ -182,7 +182,7 @@ class Run:
         if changed := [change for change, holds in changes.items() if holds]:
             raise InputError(
                 f"{self.folder} holds a run with {' and '.join(changed)}; "
-                "pass --restart to discard it, or choose another --out"
+                "pass --restart to discard it, repeat its command, or choose another --out"
             )
         kept = {
             "licence": new.provenance.licence or old.provenance.licence,

@@ -31,17 +31,17 @@ def given_sentences(
         yield Sentence([Word(form) for form in forms])
 
 
-def lay_out(sentences: Iterable[Sentence]) -> Document:
-    return finish(laying_out(sentences))
+def lay_out(sentences: Iterable[Sentence], between: str = " ") -> Document:
+    return finish(laying_out(sentences, between))
 
 
-def laying_out(sentences: Iterable[Sentence]) -> Steps[Document]:
+def laying_out(sentences: Iterable[Sentence], between: str = " ") -> Steps[Document]:
     """Join sentences into a text, with a blank line before each paragraph, and set offsets."""
     parts: list[str] = []
     placed, offset = [], 0
     for sentence in sentences:
         if parts:
-            parts.append("\n\n" if opens_paragraph(sentence) else " ")
+            parts.append("\n\n" if opens_paragraph(sentence) else between)
             offset += len(parts[-1])
         for (token, words), gap in zip(sentence.tokens(), _gaps_before(sentence), strict=True):
             token.start = offset + len(gap)

@@ -1,6 +1,7 @@
 """Other scripts, missing columns, raw text, and adapting a bundle."""
 
 import json
+import os
 import random
 import tracemalloc
 
@@ -13,6 +14,7 @@ from model_core.text.conllu import write_conllu
 from model_core.text.document import MultiwordToken, Sentence, Word
 from tests.support import FIXTURES, PARSER_RECIPE, gold_sentences, gold_texts, train, train_tiny
 from training.parser import command
+from training.parser.adapting import Origin
 from training.parser.raw_text import RawText
 from training.parser.tokenizer_rules import learn_tokenizer_rules
 from training.parser.vectors import read_vectors
@@ -90,6 +92,20 @@ def test_raw_text_gives_vectors_and_a_stage_of_self_training(tmp_path, monkeypat
     )
     epochs = (tmp_path / "out.run" / "parser" / "self-training.jsonl").read_text().splitlines()
     assert [json.loads(epoch)["dev"]["LAS"] > 85 for epoch in epochs] == [True, True]
+
+
+def test_a_pipe_is_refused(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    assert "must be a file" in train_tiny("parser", tmp_path / "out", "--unlabeled", pipe)
+
+
+def test_an_origin_fills_in_the_relations_that_a_treebank_lacks():
+    (sentence,) = treebank = gold_sentences()[:1]
+    wanted = [word.deprel for word in sentence.words]
+    for word in sentence.words:
+        word.deprel = "_"
+    Origin(Bundle(FIXTURES / "format-3" / "tiny")).complete(treebank)
+    assert [word.deprel for word in sentence.words] == wanted
 
 
 def test_vectors_may_be_of_words_with_spaces(tmp_path):

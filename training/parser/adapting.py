@@ -61,15 +61,16 @@ class Origin:
         )
 
     def complete(self, treebank: Sequence[Sentence]) -> None:
-        """Predict the tag columns that a treebank leaves out, lest the parser unlearn them."""
+        """Predict the columns that a treebank leaves out, lest the parser unlearn them."""
         words = [word for sentence in treebank for word in sentence.words]
         given = {c for c in get_args(Column) if any(getattr(w, c) != BLANK for w in words)}
-        if given >= {"upos", "xpos", "feats"}:
+        if given >= {"upos", "xpos", "feats"} and all(word.deprel != BLANK for word in words):
             return
         trees = [(word.head, word.deprel) for word in words]
         self.pipeline.parser.parse(treebank, keep=given | {"lemma"})
         for word, (head, relation) in zip(words, trees, strict=True):
-            word.head, word.deprel = head, relation
+            guess = word.deprel if word.head == head else "dep" if head else "root"
+            word.head, word.deprel = head, guess if relation == BLANK else relation
 
     def lemmatizer(self, train: Sequence[Sentence], learned: Lemmatizer) -> Lemmatizer:
         """The old tables, with an exception wherever they miss a lemma of the new treebank."""

@@ -11,7 +11,7 @@ from model_core.pipeline import Pipeline
 from model_core.text.conllu import write_conllu
 from model_core.text.document import Sentence, Word
 from model_core.text.layout import lay_out
-from training.corpora import read_treebank
+from training.corpora import read_treebank, sentence_gap
 
 _METRICS = ("Tokens", "Sentences", "Words", "UPOS", "XPOS", "UFeats", "Lemmas", "UAS", "LAS")
 
@@ -19,12 +19,12 @@ _METRICS = ("Tokens", "Sentences", "Words", "UPOS", "XPOS", "UFeats", "Lemmas", 
 def evaluate_parser(pipeline: Pipeline, path: Path) -> dict[str, dict[str, float]]:
     """Return F1 scores from raw text, and from the treebank's own sentences and words.
 
-    The raw text joins sentences with a space, and paragraphs with a blank line.
+    The raw text joins sentences as the treebank does, and paragraphs with a blank line.
     """
     gold = read_treebank(path)
     given = [Sentence([Word(form) for form in s.forms], s.multiword_tokens) for s in gold]
     pipeline.parser.parse(given)
-    raw = pipeline.parse_text(lay_out(gold).text).sentences
+    raw = pipeline.parse_text(lay_out(gold, sentence_gap(gold)).text).sentences
     try:
         return {"raw_text": official_scores(gold, raw), "gold_words": official_scores(gold, given)}
     except udeval.UDError as error:

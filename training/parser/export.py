@@ -22,6 +22,7 @@ from model_core.parser.vocabulary import (
 from model_core.segmenter.features import PieceReader
 from model_core.segmenter.network import SegmenterNetwork
 from model_core.segmenter.tokenizer import TokenizerRules
+from training.console import console
 from training.export import ExportedNetwork, Function, existing_bundle, write_model
 from training.parser.calibration import Calibration
 from training.parser.pretrained import Pretrained
@@ -62,9 +63,13 @@ def export_parser(run: Run, out: Path, name: str | None = None) -> None:
         _, tokenizer, encoder = Pretrained.load(config, run.folder)
         embed = Function("embed", (torch.zeros(1, 3, dtype=torch.long),), 2)
         networks.append(ExportedNetwork("encoder", encoder, [embed], {"tokenizer": tokenizer}, {}))
-    # An adapted bundle takes along its origin's other models.
-    has_origin = plan.origin and plan.origin.is_dir() and not existing_bundle(out)
-    base = Bundle(plan.origin) if plan.origin and has_origin else None
+    # An adapted bundle takes along its origin's other models, unless it has its own.
+    base = existing_bundle(out)
+    if plan.origin and not (base and (base.manifest.savae or base.manifest.realizer)):
+        if plan.origin.is_dir():
+            base = Bundle(plan.origin)
+        else:
+            console.print(f"warning: {plan.origin} is gone, so {out} gets only the parser")
     write_model(out, name or plan.name, plan.language, entry, networks, base)
 
 

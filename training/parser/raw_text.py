@@ -40,6 +40,8 @@ class RawText:
         """Read each file once, and keep an even sample of it: `limit` sentences at most."""
         size, rng = min(limit, _MOST_SENTENCES // max(1, len(paths))), random.Random(seed)
         self._files = {path: _reservoir(_entries(path), size, rng) for path in paths}
+        for path in (path for path, entries in self._files.items() if size and not entries):
+            console.print(f"warning: {path}: holds no sentences")
         self._entries = list(chain.from_iterable(self._files.values()))
 
     def __len__(self) -> int:

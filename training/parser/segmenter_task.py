@@ -19,6 +19,7 @@ from model_core.segmenter.network import SegmenterNetwork
 from model_core.segmenter.tokenizer import TokenizerRules
 from model_core.text.document import Sentence
 from model_core.text.layout import lay_out, opens_paragraph
+from training.corpora import sentence_gap
 from training.loop import Task, batches_by_length
 from training.parser.examples import NO_TARGET
 from training.parser.recipe import ParserRecipe
@@ -67,7 +68,7 @@ class SegmenterTask(Task[Window]):
         """Each of `lines` is one sentence, whose words are not known."""
         config, schedule = recipe.segmenter, recipe.segmenter_schedule
         self.lines, self.line_ratio = lines, recipe.data.segmenter_unlabeled_ratio
-        self.chat_rate = recipe.data.chat
+        self.chat_rate, self.gap = recipe.data.chat, sentence_gap(train)
         self.passes = recipe.data.passes(sum(len(sentence.words) for sentence in train))
         tags = sorted({word.upos for sentence in train for word in sentence.words})
         self.tag_ids = {tag: i for i, tag in enumerate(tags)}
@@ -129,7 +130,7 @@ class SegmenterTask(Task[Window]):
 
     def _encode(self, paragraph: list[Sentence], recase: Recase) -> Window:
         plain = [Sentence(s.words, s.multiword_tokens, _text_comments(s)) for s in paragraph]
-        text = _recased(lay_out(plain).text, recase)
+        text = _recased(lay_out(plain, self.gap).text, recase)
         cuts, tags = {}, {}
         for sentence in paragraph:
             for token, words in sentence.tokens():

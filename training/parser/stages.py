@@ -18,6 +18,7 @@ from model_core.runtime.torch_backend import TorchNetwork
 from model_core.segmenter.segmenter import Segmenter
 from model_core.segmenter.tokenizer import TokenizerRules
 from model_core.text.document import Sentence
+from training import cluster
 from training.checkpoint import Checkpoint, RunState
 from training.console import console
 from training.loop import Task, Trainer
@@ -101,7 +102,8 @@ class Stages:
             raw = self.raw.sample(segmenter, count, random.Random(0))
             sentences = (sentence.forms for sentence in chain(self.train, raw))
             write_word_vectors(sentences, path, limit, self.recipe.network.vector_size)
-            self._seconds += time.monotonic() - started
+            # Processes with different budgets would leave the loop at different steps.
+            self._seconds += cluster.from_leader(lambda: time.monotonic() - started)
         return read_vectors(path, limit)
 
     def _context(self, pretrained: Pretrained) -> ContextCache:
