@@ -17,7 +17,7 @@ from benchmarks.server.load import closed_loop, per_second, sentence_requests, s
 _PEER = [sys.executable, "-m", "uvicorn", "benchmarks.server.peer:app", "--no-access-log"]
 
 
-def main(data: Path, connections: int = 64, seconds: float = 5, rounds: int = 5) -> None:
+def main(data: Path, connections: int = 64, seconds: float = 5, rounds: int = 3) -> None:
     """The servers take turns on the same cores, with a worker for each. So does the client."""
     rows = []
     for count in sorted({1, len(cores := sorted(os.sched_getaffinity(0)))}):
