@@ -165,11 +165,12 @@ def main(
     data: Path,
     runs: Path,
     parts: Annotated[str, typer.Option(help="Separated by commas.")] = ",".join(PARTS),
-    minutes: Annotated[float, typer.Option(help="Of training, for each model.")] = 45,
+    epochs: Annotated[int, typer.Option(help="For each model.")] = 3,
+    minutes: Annotated[float | None, typer.Option(help="At most, for each model.")] = None,
     count: Annotated[int, typer.Option(help="Test sentences.")] = 2000,
 ) -> None:
     torch.set_flush_denormal(True)
-    setting = ShortSentences(data, runs, minutes, count)
+    setting = ShortSentences(data, runs, epochs, minutes, count)
     print(machine())
     for part in parts.split(","):
         torch.manual_seed(0)

@@ -1,4 +1,4 @@
-"""Training the SAVAE paper's models in its sizes, each for the same time."""
+"""Training the SAVAE paper's models in its sizes, each for as many epochs."""
 
 import random
 import tomllib
@@ -58,7 +58,7 @@ def new_task(
     return PlainVaeTask(recipe, PlainVae(recipe, "words", tags, tags), *only_tags)
 
 
-def fit(task: PlainVaeTask | SavaeTask, checkpoint: Path, minutes: float) -> float:
+def fit(task: PlainVaeTask | SavaeTask, checkpoint: Path, minutes: float | None) -> float:
     """The schedule ends with the epochs or the minutes. Return the epochs that it got through."""
     checkpoint.parent.mkdir(parents=True, exist_ok=True)
     task.module.to(choose_backend("auto").device)

@@ -32,7 +32,7 @@ from training.savae.vocabulary import build_vocabulary
 from training.variational import gaussian_kl, gaussian_log_density
 
 PAPER = {"savae": 69.5, "lstm-vae": 104.8, "lstm-lm": 104.2, "sa-2": 75.5, "sa-1": 77.4}
-# At this learning rate the language model is past its best long before.
+# About 45 minutes of one core for the SAVAE. The language model is past its best long before.
 _EPOCHS = 8
 Posterior = Callable[[Tensor, Tensor], Gaussian]
 TextLoss = Callable[[Tensor, Tensor], Tensor]
@@ -78,7 +78,7 @@ def measure(
 
 
 def train_and_measure(
-    name: str, splits: Sequence[list[Sentence]], runs: Path, minutes: float, samples: int
+    name: str, splits: Sequence[list[Sentence]], runs: Path, minutes: float | None, samples: int
 ) -> Figures:
     train, dev, test = splits
     vocabulary = build_vocabulary(train, [], paper_recipe(_EPOCHS).data)
@@ -112,7 +112,7 @@ def _from_text_alone(task: SavaeTask) -> tuple[Posterior, TextLoss]:
 def main(
     data: Path,
     runs: Path,
-    minutes: Annotated[float, typer.Option(help="Of training, for each model.")] = 45,
+    minutes: Annotated[float | None, typer.Option(help="At most, for each model.")] = None,
     samples: Annotated[int, typer.Option(help="For the importance-weighted figure.")] = 20,
     models: Annotated[str, typer.Option(help="Separated by commas.")] = ",".join(PAPER),
 ) -> None:

@@ -25,8 +25,7 @@ from training.savae.selection import select_sentences
 from training.savae.task import SavaeTask
 from training.savae.vocabulary import build_vocabulary
 
-# The paper's.
-_TRAINING_SENTENCES, _EPOCHS = 200_000, 24
+_TRAINING_SENTENCES = 200_000  # as in the paper
 
 
 class Speaker(NamedTuple):
@@ -55,13 +54,13 @@ class Speaker(NamedTuple):
 class ShortSentences:
     """A model is trained when it is first asked for, and RUNS keeps it. Tags are model-labelled."""
 
-    def __init__(self, data: Path, runs: Path, minutes: float, count: int) -> None:
-        self._runs, self._minutes = runs, minutes
+    def __init__(self, data: Path, runs: Path, epochs: int, minutes: float | None, count: int) -> None:
+        self._runs, self._epochs, self._minutes = runs, epochs, minutes
         self._pipeline = Pipeline(Bundle(ENGLISH), OnnxBackend(), with_writers=False)
         parts = select_sentences(sorted((data / "text").glob("*.txt*")), _TRAINING_SENTENCES)
         self._train, self._dev, test = (self._parsed(parts[p]) for p in ("train", "dev", "test"))
         self.test = test[:count]
-        self.vocabulary = build_vocabulary(self._train, [], paper_recipe(_EPOCHS).data)
+        self.vocabulary = build_vocabulary(self._train, [], paper_recipe(epochs).data)
 
     @cached_property
     def savae(self) -> SavaeNetwork:
@@ -111,7 +110,7 @@ class ShortSentences:
         return sentences
 
     def _trained(self, name: str) -> torch.nn.Module:
-        task = new_task(name, self.vocabulary, self._train, self._dev, _EPOCHS)
+        task = new_task(name, self.vocabulary, self._train, self._dev, self._epochs)
         with torch.enable_grad():
             epochs = fit(task, self._runs / f"short-{name}.safetensors", self._minutes)
         print(f"{name}: {epochs:.1f} epochs")
