@@ -1,1 +1,1 @@
-"""Facts of English that rewriting needs: closed word classes, inflection and typing."""
+"""Facts of English that rewriting needs: closed word classes and inflection."""

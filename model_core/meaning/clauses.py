@@ -198,12 +198,21 @@ def clauses_of(tree: Tree) -> list[Clause]:
             verbs, subjects = verbs[copula:], [s for s in subjects if s is not outer]
         clause = last[node] = Clause(tree, node, verbs, next(iter(subjects), None))
         if node.relation == "conj" and not clause.front:
-            siblings = [node.head, *(n for n in tree.children(node.head or node, "conj"))]
+            siblings = [node.head, *tree.children(node.head or node, "conj")]
             earlier = [last[n] for n in siblings if n in last and n is not node]
             clause.leader = next((c for c in reversed(earlier) if c.own_subject), None)
             clause.leader = clause.leader or next(iter(earlier), None)
         clauses.append(clause)
     return clauses
+
+
+def clause_of(tree: Tree, predicate: Node | None) -> Clause | None:
+    """The outer one, where the word has two."""
+    return next((clause for clause in clauses_of(tree) if clause.predicate is predicate), None)
+
+
+def root_clause(tree: Tree) -> Clause | None:
+    return clause_of(tree, tree.root)
 
 
 def agreement_of(tree: Tree, subject: Node) -> Agreement | None:

@@ -19,8 +19,12 @@ class Comparison(NamedTuple):
     fault: str | None = None
 
     @property
+    def keeps_words(self) -> bool:
+        return not (self.added or self.dropped)
+
+    @property
     def faithful(self) -> bool:
-        return not (self.added or self.dropped or self.fault)
+        return self.keeps_words and not self.fault
 
 
 def compare_meaning(source: Frame, candidate: Frame, asked: Asked) -> Comparison:

@@ -152,5 +152,5 @@ def _is_structure(node: Node, role_of_head: str) -> bool:
 def _bears_meaning(node: Node) -> bool:
     is_article = node.plain in ARTICLES and node.relation == "det"
     is_complementizer = node.relation == "mark" and node.plain == "that"
-    is_mark = node.upos == "PUNCT" and not any(map(str.isalnum, node.form))
+    is_mark = node.upos == "PUNCT" and node.is_mark
     return not (is_mark or is_article or is_complementizer or node.relation == "aux:pass")

@@ -38,7 +38,7 @@ def _in_verbs(clause: Clause) -> Iterator[tuple[str, Node]]:
     place = clause.tree.place
     for first, second in pairwise(clause.verbs):
         fits = second.tag in _FOLLOWERS.get(first.lemma, ("VB",)) and first.relation != "cop"
-        doubled = first.lemma == second.lemma and second.relation != "aux:pass" and first.lemma
+        doubled = first.lemma == second.lemma and second.relation != "aux:pass"
         needless = first.lemma == "do" and second.lemma == "be" and clause.subject
         fits &= not (first.lemma == "be" and second.tag == "VBN" and first.relation != "aux:pass")
         if not fits or needless or (doubled and second is not clause.predicate):
@@ -53,8 +53,8 @@ def _in_verbs(clause: Clause) -> Iterator[tuple[str, Node]]:
             verb.tag for verb in leader.verbs[leader.is_inverted :]
         ]:
             yield "verb form", last
-    if clause.is_passive and clause.verbs[-1].tag != "VBN":
-        yield "verb form", clause.verbs[-1]
+    if clause.is_passive and last.tag != "VBN":
+        yield "verb form", last
     if clause.is_passive and clause.by_phrase and clause.predicate.lemma in STATIVE_VERBS:
         yield "voice", clause.predicate
     if not clause.is_finite:

@@ -28,6 +28,11 @@ class Node:
     def is_not(self) -> bool:
         return self.lemma == "not" or self.plain in ("not", "n't", "nt")
 
+    @property
+    def is_mark(self) -> bool:
+        """Whether it has no letter or digit, whatever its tag."""
+        return not any(map(str.isalnum, self.form))
+
     def has_relation(self, *relations: str) -> bool:
         """A relation without a subtype stands for all its subtypes."""
         return self.relation in relations or self.relation.partition(":")[0] in relations
@@ -46,13 +51,12 @@ class Tree:
         for node, word in zip(nodes, sentence.words, strict=True):
             node.head = nodes[word.head - 1] if word.head else None
         _read_short_have(nodes)
-        first = next((node for node in nodes if any(map(str.isalnum, node.form))), None)
+        first = next((node for node in nodes if not node.is_mark), None)
         # The first word's capital belongs to its place, unless its lemma has it too.
         if first and first.form.istitle() and first.form != "I" and first.upos != "PROPN":
             keeps_capital = sentence.words[first.origin or 0].lemma[:1].isupper()
-            first.form = (
-                first.form if keeps_capital and first.upos != "PRON" else first.form.lower()
-            )
+            if not keeps_capital or first.upos == "PRON":
+                first.form = first.form.lower()
         return cls(nodes, sentence.forms)
 
     @property

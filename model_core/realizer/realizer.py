@@ -96,15 +96,14 @@ class Realizer:
         priorities: Priorities = FLUENT,
     ) -> list[Realization]:
         """Return up to `width` sentences with one word a position, the best first."""
-        pins = [self._pinned_entry(slot) if slot.word else PADDING for slot in target]
+        pins = [self._pinned_entries(slot)[0] if slot.word else PADDING for slot in target]
         return self._search(frame, target, pins, width, spans, noise, priorities)
 
     def log_prob(self, frame: Frame, words: Sequence[Node], tags: bool = True) -> float:
         """log p(words | frame, their tags), or given only their number."""
         target = [Slot(word.tag if tags else BLANK, word.form) for word in words]
-        return self._search(frame, target, [PADDING] * len(words), 1, Spans(), None, FLUENT)[
-            0
-        ].log_prob
+        (only,) = self._search(frame, target, [PADDING] * len(words), 1, Spans(), None, FLUENT)
+        return only.log_prob
 
     def _search(
         self,
@@ -192,10 +191,8 @@ class Realizer:
     ) -> _Choices:
         admitted = self.vocabulary.admitted[tag]
         fits, alone = admitted[content.entries], admitted & self.vocabulary.needs_no_slot
-        form_bonus, entry_bonus = (
-            slot_bonus[:, None].repeat(MOST_FORMS, 1),
-            -priorities.invented * self._invents,
-        )
+        form_bonus = slot_bonus[:, None].repeat(MOST_FORMS, 1)
+        entry_bonus = -priorities.invented * self._invents
         if slot.word:
             word = spelling(Node(slot.word, slot.word, "X", slot.tag))
             spelled = np.zeros_like(fits)
@@ -235,18 +232,13 @@ class Realizer:
         known = [entry for entry in vocabulary.ids_by_form.get(word, ()) if admitted[entry]]
         return known or [vocabulary.copy_id(Copy.UNKNOWN, slot.tag)]
 
-    def _pinned_entry(self, slot: Slot) -> int:
-        return self._pinned_entries(slot)[0]
-
     def _word(self, content: Content, place: Slot, choices: _Choices, column: int) -> Node:
         slot, entry = int(choices.slots[column]), int(choices.entries[column])
         if choices.forms[column] == _AS_TYPED:
             word = replace(content.items[slot - 1].node, head=None)
         elif slot:
-            node, form = (
-                content.items[slot - 1].node,
-                content.forms[slot - 1][choices.forms[column]],
-            )
+            node = content.items[slot - 1].node
+            form = content.forms[slot - 1][choices.forms[column]]
             is_same = form.text.lower() == spelling(node)
             word = replace(node, form=node.form if is_same else form.text, tag=form.tag, head=None)
         elif entry >= self.vocabulary.first_entry:

@@ -9,7 +9,7 @@ from model_core.english.words import (
     is_manner,
     listed,
 )
-from model_core.meaning.clauses import Clause, clauses_of, final_mark
+from model_core.meaning.clauses import Clause, final_mark, root_clause
 from model_core.meaning.tree import Node, Tree
 from model_core.rewriting.punctuation import comma
 
@@ -22,10 +22,6 @@ _PLACING = listed(
 )
 _CONJUNCTIONS = listed("if when because although though since while after before unless once until")
 _ASKING = listed("ask wonder know see check sure thank tell")
-
-
-def root_clause(tree: Tree) -> Clause | None:
-    return next((clause for clause in clauses_of(tree) if clause.predicate is tree.root), None)
 
 
 def move_to_front(tree: Tree, node: Node) -> bool:

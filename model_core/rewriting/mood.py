@@ -1,14 +1,14 @@
 """Turning statements into yes-or-no questions, and back."""
 
 from model_core.english.words import ASIDE_VERBS, WH_TAGS
-from model_core.meaning.clauses import Clause, clauses_of, final_mark, is_quoted
+from model_core.meaning.clauses import Clause, clauses_of, final_mark, is_quoted, root_clause
 from model_core.meaning.tree import Node, Tree
 from model_core.rewriting.polarity import leave_negation, own_words
 from model_core.rewriting.verb_group import CannotApply, editing, give_own_subject, set_form
 
 
 def make_question(tree: Tree) -> None:
-    first = _root_clause(tree)
+    first = _main_clause(tree)
     if not (first.is_inverted or _asks_wh(first)):
         for conjunct in _coordinated(tree):
             joints = tree.children(conjunct.predicate, "advmod", "cc", "discourse")
@@ -25,7 +25,7 @@ def make_question(tree: Tree) -> None:
 
 
 def make_statement(tree: Tree) -> None:
-    first, mark = _root_clause(tree), final_mark(tree)
+    first, mark = _main_clause(tree), final_mark(tree)
     if _asks_wh(first):
         raise CannotApply("it asks for more than yes or no")
     asks = mark is not None and "?" in mark.form
@@ -43,8 +43,8 @@ def make_statement(tree: Tree) -> None:
     _set_mark(tree, asks=False)
 
 
-def _root_clause(tree: Tree) -> Clause:
-    clause = next((c for c in clauses_of(tree) if c.predicate is tree.root), None)
+def _main_clause(tree: Tree) -> Clause:
+    clause = root_clause(tree)
     if clause is None or not clause.is_finite or clause.front is None:
         raise CannotApply("it has no main verb with a subject")
     if tree.child(clause.predicate, "mark") and not tree.child(clause.predicate, "nsubj:outer"):
@@ -73,8 +73,9 @@ def _asks_wh(clause: Clause) -> bool:
 
 def _can_share_do(clause: Clause) -> bool:
     leader = clause.leader
-    plain = not (clause.has_auxiliary or leader is None or leader.has_auxiliary)
-    return plain and leader is not None and leader.tense == clause.tense
+    if leader is None or clause.has_auxiliary or leader.has_auxiliary:
+        return False
+    return leader.tense == clause.tense
 
 
 def _invert(clause: Clause, inverted: bool) -> None:

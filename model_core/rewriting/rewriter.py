@@ -93,14 +93,14 @@ class Rewriter:
         if has_room and not any(rewrite.comparison.faithful for _, rewrite in ranked):
             # A sentence that keeps every word and misses a tag is of more use than the reverse.
             others = self._ranked(target, n, noise, asked, COMPLETE)
-            whole = [(cost, r) for cost, r in others if not any(r.comparison[:2])]
+            whole = [(cost, r) for cost, r in others if r.comparison.keeps_words]
             known = {rewrite.typed.text for _, rewrite in ranked}
             # Their larger bonuses are no reason to come before a fluent one that is as whole.
             ranked += [(cost + _SECOND_CHOICE, r) for cost, r in whole if r.typed.text not in known]
 
         def order(pair: tuple[float, Rewrite]) -> tuple[bool, bool, bool, float]:
             cost, meaning = pair[0], pair[1].comparison
-            return not pair[1].is_verified, not meaning.faithful, any(meaning[:2]), cost
+            return not pair[1].is_verified, not meaning.faithful, not meaning.keeps_words, cost
 
         return [rewrite for _, rewrite in sorted(ranked, key=order)[:n]]
 

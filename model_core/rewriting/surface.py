@@ -107,7 +107,7 @@ def _fit_to_neighbours(words: list[Node], index: int, source: Source) -> None:
         if not ((as_before and as_after) or ((as_before or has_host) and not stranded)):
             word.form = full_form(word)
     elif word.plain in ("a", "an") and word.upos == "DET" and not as_after:
-        sounded = next((w for w in words[index + 1 :] if any(map(str.isalnum, w.form))), word)
+        sounded = next((w for w in words[index + 1 :] if not w.is_mark), word)
         word.form = indefinite_article(
             sounded.form.lower() if source.typed.isupper() else sounded.form
         )
@@ -129,7 +129,7 @@ def _as_in_source(first: Node | None, second: Node | None, source: Source) -> bo
 def _set_case(words: list[Node], source: Source, fixed: set[Node]) -> None:
     forms = source.sentence.forms
     shouts = source.typed.isupper() and sum(map(str.isalpha, source.typed)) > 5
-    first = next((word for word in words if any(map(str.isalnum, word.form))), None)
+    first = next((word for word in words if not word.is_mark), None)
     for word in words:
         if word in fixed and word.origin is None:
             pass
@@ -161,7 +161,7 @@ def _gap(before: Node, word: Node, source: Source) -> str:
 
 def _clings(node: Node, side: int, tags: frozenset[str], source: Source) -> bool:
     """Whether a mark touches the word before it (side 0) or after it (side 1)."""
-    if any(map(str.isalnum, node.form)):
+    if not node.is_mark:
         return False
     if node.origin is None or node.plain in (",", ".", "?", "!"):
         return node.tag in tags and node.plain not in ("--", "–")

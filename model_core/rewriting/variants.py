@@ -11,7 +11,7 @@ from model_core.english.words import (
     REPORTING_VERBS,
     WH_TAGS,
 )
-from model_core.meaning.clauses import clauses_of, final_mark
+from model_core.meaning.clauses import clause_of, final_mark, root_clause
 from model_core.meaning.coordination import free_list, free_pair
 from model_core.meaning.frame import is_owner_after_of, is_recipient_after_preposition
 from model_core.meaning.tree import Node, Tree
@@ -21,7 +21,6 @@ from model_core.rewriting.adverbials import (
     move_to_end,
     move_to_front,
     put_last,
-    root_clause,
     swap_phrases,
 )
 from model_core.rewriting.punctuation import comma, tidy_commas
@@ -71,7 +70,7 @@ def _voices(tree: Tree, voice: Voice) -> Iterator[Tree]:
 
 def _shift_dative(tree: Tree, node: Node) -> bool:
     """Between "gave her a coin" and "gave a coin to her"."""
-    clause = next((c for c in clauses_of(tree) if c.predicate is node.head), None)
+    clause = clause_of(tree, node.head)
     theme = clause and tree.child(clause.predicate, "obj")
     if not clause or not theme or tree.place(theme) < tree.place(clause.predicate):
         return False
@@ -169,7 +168,7 @@ def _swap_in_list(tree: Tree, node: Node) -> bool:
 def _report_last(tree: Tree, node: Node) -> bool:
     """As from "She said that it works" to "It works, she said"."""
     clause, verb = root_clause(tree), tree.root
-    inner = next((c for c in clauses_of(tree) if c.predicate is node), None)
+    inner = clause_of(tree, node)
     if not (clause and inner and node.head is verb and verb.lemma in REPORTING_VERBS):
         return False
     words = tree.phrase(node)

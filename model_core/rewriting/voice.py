@@ -77,10 +77,9 @@ def _obstacle(clause: Clause, strained: bool = False) -> str | None:
     """Why a clause has no passive."""
     tree, verb, subject = clause.tree, clause.predicate, clause.subject
     name, theme = repr(verb.form[:40]), _promoted(clause)
-    is_finite = clause.is_finite or (clause.leader is not None and clause.leader.is_finite)
     if theme is None or verb.upos != "VERB" or clause.is_passive:
         return f"{name} has no object"
-    if subject is None or subject.has_relation("csubj") or not is_finite:
+    if subject is None or subject.has_relation("csubj") or not _has_tense(clause):
         return f"{name} has no subject to become its agent"
     complement = tree.child(verb, "xcomp")
     is_bare = (
@@ -105,6 +104,11 @@ def _obstacle(clause: Clause, strained: bool = False) -> str | None:
     if not _can_swap(clause, theme) or tree.child(verb, "expl"):
         return f"the subject and the object of {name} cannot change places"
     return None
+
+
+def _has_tense(clause: Clause) -> bool:
+    """Its own, or its leader's."""
+    return clause.is_finite or (clause.leader is not None and clause.leader.is_finite)
 
 
 def _promoted(clause: Clause) -> Node | None:
@@ -136,8 +140,7 @@ def _can_swap(clause: Clause, other: Node) -> bool:
 
 def _can_be_active(clause: Clause) -> bool:
     agent = clause.by_phrase
-    is_finite = clause.is_finite or (clause.leader is not None and clause.leader.is_finite)
-    if not (clause.is_passive and agent and clause.subject and is_finite):
+    if not (clause.is_passive and agent and clause.subject and _has_tense(clause)):
         return False
     return _can_swap(clause, agent)
 
