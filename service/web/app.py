@@ -52,6 +52,7 @@ def create_app(engine: Engine, settings: Settings) -> FastAPI:
         summary="Reads a sentence's structure, and writes sentences to a structure.",
         version=__version__,
         lifespan=lifespan,
+        redirect_slashes=False,
         # FastAPI's own pages load their scripts from a CDN.
         docs_url=None,
         redoc_url=None,

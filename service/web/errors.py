@@ -8,7 +8,6 @@ from starlette.requests import ClientDisconnect
 from model_core.errors import InputError
 from model_core.operations.problems import PROBLEM_TYPE, Problem, describe, status_of
 from service.scheduling.scheduler import QueueFull
-from service.web.routing import route_of
 
 EXPECTED_ERRORS = (Problem, InputError, HTTPException, ClientDisconnect)
 # nginx's status for a client that left. Only the log and the metrics see it.
@@ -28,7 +27,8 @@ async def error_response(request: Request, error: Exception) -> Response:
     elif isinstance(error, HTTPException):
         status, headers = error.status_code, dict(error.headers or {})
         detail = f"no route takes {request.method} at this path; /openapi.json lists the routes"
-    if route_of(request.scope).startswith("/udpipe/"):
-        is_bad_request = status in (404, 422)
+    path = request.scope["path"].removeprefix(request.scope["root_path"])
+    if f"{path}/".startswith("/udpipe/"):
+        is_bad_request = status in (404, 422) and not isinstance(error, HTTPException)
         return PlainTextResponse(f"{detail}\n", 400 if is_bad_request else status, headers)
     return JSONResponse(describe(status, detail), status, headers, PROBLEM_TYPE)

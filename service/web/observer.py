@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from service.logs import log
 from service.metrics import Metrics
 from service.web.errors import error_response
-from service.web.routing import route_of
+from service.web.routing import route_of, settle_path
 
 WORDS = "syntagma.words"
 _ID_HEADER = b"x-request-id"
@@ -31,7 +31,7 @@ class Observer:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         started, request_id, status = perf_counter(), _request_id(scope), 0
-        _restore_prefix(scope, self._root_path or scope.get("root_path", ""))
+        settle_path(scope, self._root_path or scope.get("root_path", ""))
 
         async def observed_send(message: Message) -> None:
             nonlocal status
@@ -74,13 +74,3 @@ def _request_id(scope: Scope) -> bytes:
         if name == _ID_HEADER and _PLAIN_ID.fullmatch(value):
             return bytes(value)
     return secrets.token_hex(12).encode()
-
-
-def _restore_prefix(scope: Scope, prefix: str) -> None:
-    """Some proxies strip their prefix and some do not, and redirects need it."""
-    scope["root_path"], path = prefix, scope["path"]
-    if prefix:
-        has_prefix = path == prefix or path.startswith(f"{prefix}/")
-        # The prefix may be a route's own name, as /syntax is.
-        if not has_prefix or any(getattr(r, "path", "") == path for r in scope["app"].routes):
-            scope["path"] = prefix + path

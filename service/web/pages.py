@@ -77,5 +77,5 @@ def _policy(page: bytes) -> str:
 
 
 async def _redirect_to_docs(request: Request) -> Response:
-    """The router's own redirect is absolute, and so loses a prefix that it was not told of."""
+    """The page's own URLs need a path without the slash. Relative, so that any prefix stays."""
     return RedirectResponse("../docs")

@@ -97,8 +97,9 @@ def test_a_prefix_works_whether_or_not_the_proxy_strips_it(guarded, prefix):
     request = {"json": {"text": "Hi"}, "headers": {"Authorization": "Bearer one"}}
     assert guarded.post(f"{prefix}/parse", **request).status_code == 200
     assert guarded.get(f"{prefix}/openapi.json").json()["servers"] == [{"url": "/nlp"}]
-    redirect = guarded.get(f"{prefix}/health/", follow_redirects=False)
-    assert redirect.headers["location"].endswith("/nlp/health")
+    for path in ("/health/", "/"):
+        assert guarded.get(prefix + path, follow_redirects=False).status_code == 200
+    assert guarded.get(f"{prefix}/udpipe/nothing").headers["content-type"].startswith("text/plain")
 
 
 def test_a_prefix_may_be_the_name_of_a_route():

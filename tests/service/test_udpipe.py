@@ -152,3 +152,9 @@ def test_errors_are_plain_text(client, request_, cause):
     response = client.post("/udpipe/process", **request_)
     assert (response.status_code, response.headers["content-type"][:10]) == (400, "text/plain")
     assert cause in response.text
+
+
+@pytest.mark.parametrize("path", ["/udpipe", "/udpipe/", "/udpipe/weblicht/tokenize"])
+def test_an_unknown_path_is_plain_text_too(client, path):
+    response = client.get(path)
+    assert (response.status_code, response.headers["content-type"][:10]) == (404, "text/plain")
