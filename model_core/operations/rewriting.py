@@ -9,6 +9,7 @@ from model_core.operations.replies import (
     GenerateResult,
     JudgedCandidate,
     RewrittenSentence,
+    TextCandidate,
     TextResult,
 )
 from model_core.operations.requests import GenerateInput, ReconstructInput, SpanInput
@@ -68,13 +69,16 @@ def reconstruct_keeping(fields: ReconstructInput, reader: InputReader) -> Steps[
     for tags in structures:
         found += rewriter.to_target([*map(Slot, tags)], count, noise)
         yield None
+    if len(structures) > 1:
+        found.sort(key=lambda one: -one.log_prob)
     # These candidates carry no verdict, so a wrong one comes only alone, with a warning.
     found = [one for one in found if one.comparison.faithful] or found[:1]
     if not found[0].comparison.faithful:
         _note_unverified(found[0], reader)
-    by_text = {
-        one.typed.text: text_candidate(one.typed.text, one.sentence, one.log_prob) for one in found
-    }
+    by_text: dict[str, TextCandidate] = {}
+    for one in found:
+        text = one.typed.text
+        by_text.setdefault(text, text_candidate(text, one.sentence, one.log_prob))
     result = TextResult(candidates=list(by_text.values()))
     if fields.sample != "none":
         result["seed"] = seed

@@ -87,6 +87,26 @@ def test_wrong_paths_and_methods_are_problems(client):
     problem(client.get("/tags", params={"model": "xx"}), 404)
 
 
+def test_a_trailing_slash_is_answered_without_a_redirect(client):
+    response = client.post("/parse/", json={"text": "Hi"}, follow_redirects=False)
+    assert response.status_code == 200
+    assert response.json()["results"] == results(client, "/parse", text="Hi")
+    assert client.get("/udpipe/process/?data=", follow_redirects=False).status_code == 200
+    problem(client.get("/nothing/"), 404)
+    # The page's relative URLs would not work from there.
+    assert client.get("/docs/", follow_redirects=False).headers["location"] == "../docs"
+
+
+def test_kept_content_in_sampled_structures_comes_best_first(client):
+    texts = ["Yesterday the old dog chased a cat.", "She will not buy the new car today."]
+    inputs = [{"text": text, "seed": seed} for text in texts for seed in range(3)]
+    for found in results(
+        client, "/reconstruct", inputs=inputs, content="keep", sample="syntax", n=8
+    ):
+        scores = [candidate["log_prob"] for candidate in found["candidates"]]
+        assert scores == sorted(scores, reverse=True)
+
+
 VALUES = st.recursive(
     st.none()
     | st.booleans()
