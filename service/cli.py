@@ -8,7 +8,7 @@ import sys
 from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from typer import Argument, Exit, Option
 
@@ -93,7 +93,7 @@ def parse(
 ) -> None:
     """Parse files without a server."""
     from model_core.bundle.reader import ENGLISH, open_bundle
-    from model_core.parser.parser import ParseOptions
+    from model_core.parser.parser import Column, ParseOptions
     from model_core.text.files import STANDARD_STREAM, writing
     from service.batch import parsing, progress, reading
     from service.batch.job import Job
@@ -107,7 +107,7 @@ def parse(
         raise InputError("only some of the files are .conllu; parse them apart, or give --input")
     kind = kind or ("conllu" if all(are_conllu) else "text")
     columns: Any = frozenset(filter(None, keep.lower().split(",")))
-    if columns and (kind != "conllu" or not columns <= {"lemma", "upos", "xpos", "feats"}):
+    if columns and (kind != "conllu" or not columns <= set(get_args(Column))):
         raise InputError("--keep takes lemma, upos, xpos or feats, and needs --input conllu")
     settings = Settings.with_flags(device=device)
     path = open_bundle(model, settings.models).path

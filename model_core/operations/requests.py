@@ -36,7 +36,7 @@ class Fields(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _few_unknown_fields(cls, values: object) -> object:
-        """Likewise, keep only as many unknown fields as it takes to name one."""
+        """Naming one unknown field is enough, and describing thousands would take seconds."""
         if isinstance(values, dict):
             if len(values) > _MOST_FIELDS:
                 values = dict(islice(values.items(), _MOST_FIELDS))

@@ -8,22 +8,24 @@ from model_core.text.tagset import UNIVERSAL
 
 
 def spacy_sentences(document: Document) -> Iterator[list[SpacyToken]]:
-    """Yield each sentence's tokens. Blanks hang on the word before them, or on the first word."""
+    """Yield each sentence's tokens. Blanks hang on the word before them, or on the first word.
+
+    A gap is one token at most, so that the limit on words also bounds the tokens.
+    """
     text, sentences, first_id = document.text, document.sentences, 0
     if not sentences and text:
-        yield [_blank(i, *span, head=0) for i, span in enumerate(_blanks(text, 0, len(text)))]
+        yield [_blank(0, 0, len(text), head=0)]
     for number, sentence in enumerate(sentences, 1):
         following = sentences[number].start if number < len(sentences) else len(text)
-        leading = list(_blanks(text, 0, sentence.start)) if number == 1 else []
-        tokens = [_blank(i, *span, head=len(leading)) for i, span in enumerate(leading)]
+        tokens = [_blank(0, 0, sentence.start, head=1)] if number == 1 and sentence.start else []
         groups, ids, shown = _groups(sentence), [], []
         for group, end in zip(groups, [*(g[0].start for g in groups[1:]), following], strict=True):
             word, token_id = _highest(group, sentence), first_id + len(tokens)
             tokens.append(_token(token_id, word))
             ids += [token_id] * len(group)
             shown.append((tokens[-1], word))
-            for span in _blanks(text, word.end + text.startswith(" ", word.end, end), end):
-                tokens.append(_blank(first_id + len(tokens), *span, head=token_id))
+            if (gap := word.end + text.startswith(" ", word.end, end)) < end:
+                tokens.append(_blank(token_id + 1, gap, end, head=token_id))
         for token, word in shown:
             if word.head:
                 token["head"] = ids[word.head - 1]
@@ -52,12 +54,6 @@ def _highest(group: list[Word], sentence: Sentence) -> Word:
         return steps
 
     return group[0] if len(group) == 1 else min(group, key=depth)
-
-
-def _blanks(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """A gap is one token at most, so that the limit on words also bounds the tokens."""
-    if start < end:
-        yield start, end
 
 
 def _token(token_id: int, word: Word) -> SpacyToken:
