@@ -12,7 +12,7 @@ from model_core.rewriting.source import Source, Span
 _SHORT_NOT = ("n't", "nt")
 _BEFORE_SHORT_NOT = {"will": "wo", "can": "ca", "shall": "sha"}
 _TAKES_SHORT_NOT = listed(
-    "is are was were has have had do does did will would can could should must need ai wo ca"
+    "is are was were has have had do does did will would can could should must need ai wo ca sha"
 )
 _FULL_FORMS = {
     "'m": "am",

@@ -13,7 +13,7 @@ from model_core.english.inflection import finite_form, indefinite_article, verb_
 from model_core.meaning.comparison import compare_meaning
 from model_core.meaning.frame import Frame
 from model_core.meaning.reading import Asked
-from model_core.meaning.tree import Tree
+from model_core.meaning.tree import Node, Tree
 from model_core.rewriting.source import Source
 from model_core.rewriting.surface import type_words
 from model_core.rewriting.transform import Transform
@@ -141,6 +141,17 @@ def test_irregular_and_unknown_verbs_are_inflected():
         "zorbled",
     ]
     assert finite_form("be", True, "plural") == ("were", "VBD")
+
+
+@pytest.mark.parametrize(
+    ("modal", "negated"), [("will", "won't"), ("shall", "shan't"), ("may", "may not")]
+)
+def test_a_modal_contracts_with_a_new_not_or_stays_whole(english, modal, negated):
+    text = f"We {modal} go."
+    (sentence,) = english.parse_text(text).sentences
+    words = Tree.of(sentence).nodes
+    words.insert(2, Node("n't", "not", "PART", "RB"))
+    assert type_words(words, Source(text, sentence)).text == f"We {negated} go."
 
 
 @given(st.integers(0, 2**32), st.from_type(Transform))
