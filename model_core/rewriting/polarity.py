@@ -7,7 +7,7 @@ from model_core.english.words import (
     SHUN_NEGATION,
     UNDER_NEGATION,
 )
-from model_core.meaning.clauses import Clause, clauses_of, final_mark
+from model_core.meaning.clauses import Clause, clauses_of, final_mark, is_quoted
 from model_core.meaning.tree import Node, Tree
 from model_core.rewriting.surface import full_form
 from model_core.rewriting.verb_group import CannotApply, editing
@@ -112,7 +112,11 @@ def _in_scope(clause: Clause) -> list[Node]:
     subject = tree.phrase(clause.front) if clause.front else []
     inner = [w for head in tree.children(clause.predicate, "ccomp") for w in tree.phrase(head)]
     inner = [] if any(word.is_not or word.plain in NEGATIVES for word in inner) else inner
-    start = tree.place(next(verb for verb in clause.verbs if verb in tree.nodes))
+    verb = next(verb for verb in clause.verbs if verb in tree.nodes)
+    if not is_quoted(tree, verb):
+        # Quoted speech stays as it was said.
+        inner = [word for word in inner if not is_quoted(tree, word)]
+    start = tree.place(verb)
     return [w for w in (*own_words(clause), *inner) if tree.place(w) > start and w not in subject]
 
 

@@ -69,7 +69,7 @@ def asked_by(target: Sequence[Slot], frame: Frame) -> Asked:
     return Asked(
         tense=all(slot.tag in FINITE_TAGS or slot.word for slot in slots),
         mood=True,
-        mark=any(word.plain in ".?!" for word in pinned),
+        mark=any(not word.plain.strip(".?!") for word in pinned),
         polarity=any(word.is_not for word in pinned) and any(c.negation for c in frame.clauses),
         wording=True,
     )

@@ -73,6 +73,14 @@ def test_targets(client, text, pos, expected):
     assert first(client, text=text, pos=pos)["text"] == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "mark"), [("She left.", "?"), ("She left.", "!?"), ("She left?", "!!")]
+)
+def test_a_pinned_final_mark_is_no_change_of_meaning(client, text, mark):
+    candidate = first(client, text=text, like=f"He came{mark}")
+    assert (candidate["text"], verified(candidate)) == (f"She left{mark}", True)
+
+
 def test_a_target_that_cannot_hold_the_content_says_why(client):
     short = result(client, "/generate", text="Marta sold bicycles yesterday.", pos="NNP VBD NNS .")
     assert short["candidates"][0]["dropped"] == ["yesterday"]
@@ -112,6 +120,9 @@ def test_a_pinned_name_is_not_faithful(client):
         ("Did you buy any milk?", {"mood": "statement"}, "You bought some milk."),
         ("She doesn't want anything.", {"polarity": "affirmative"}, "She wants something."),
         ("Close the door.", {"polarity": "negative"}, "Do not close the door."),
+        ('He said, "I saw someone."', {"polarity": "negative"}, 'He did not say, "I saw someone."'),
+        ('He did not say, "Ask anyone."', {"polarity": "affirmative"}, 'He said, "Ask anyone."'),
+        ('"I think he saw someone."', {"polarity": "negative"}, '"I do not think he saw anyone."'),
         (
             "The cat was chased by the dog.",
             {"tense": "future", "voice": "active", "mood": "question", "polarity": "negative"},
