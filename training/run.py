@@ -172,6 +172,10 @@ class Run:
         counted = plan.provenance.model_copy(update={"data": _data_files(counts)})
         self.save(_PLAN, plan.model_copy(update={"provenance": counted}))
 
+    def record_recipe(self, recipe: Config) -> None:
+        """The recipe, where a stage has had to change it."""
+        self.save(_PLAN, self.plan.model_copy(update={"recipe": recipe.model_dump(mode="json")}))
+
     def _continued(self, old: Plan, new: Plan) -> Plan:
         # A recipe's later additions have defaults, which an older plan does not list.
         changes = {

@@ -22,6 +22,10 @@ _OFFSETS, _CONTEXT_WORDS, _LEAST_COUNT = (-2, -1, 1, 2), 3000, 4
 _LINE_END = ""
 
 
+class TooFewWordsError(InputError):
+    """The text has fewer frequent words than a vector has dimensions."""
+
+
 def plain_tokens(sources: Sequence[Path]) -> Iterator[list[str]]:
     """For text in a language with spaces, when there is no segmenter."""
     return (_TOKEN.findall(line) for path in sources for line in read_lines(path))
@@ -33,7 +37,9 @@ def write_word_vectors(
     """Write word2vec's text format. The last dimension says how often a word is capitalised."""
     keys, tokens, capitals = _read_tokens(sentences, words)
     if len(keys) <= size:
-        raise InputError(f"too few distinct words for vectors of size {size}; add text or words")
+        raise TooFewWordsError(
+            f"too few distinct words for vectors of size {size}; add text or words"
+        )
     torch.manual_seed(0)
     left, strengths, _ = torch.svd_lowrank(_positive_pmi(tokens, len(keys)), size + 30, niter=4)
     vectors = torch.nn.functional.normalize((left * strengths.sqrt())[:, : size - 1])

@@ -94,6 +94,18 @@ def test_raw_text_gives_vectors_and_a_stage_of_self_training(tmp_path, monkeypat
     assert [json.loads(epoch)["dev"]["LAS"] > 85 for epoch in epochs] == [True, True]
 
 
+def test_raw_text_of_few_words_gives_no_vectors_and_the_run_goes_on(tmp_path, capsys):
+    raw, recipe = tmp_path / "raw.txt", tmp_path / "recipe.toml"
+    raw.write_text("The zebra slept.\n" * 10_000)
+    recipe.write_text(PARSER_RECIPE.read_text().replace("[data]", "[data]\nlearned_vectors = 80"))
+    flags = ("--unlabeled", raw, "--recipe", recipe, "--max-minutes", 0.01)
+    for said in ("going on without them", "the run had finished"):
+        assert train_tiny("parser", tmp_path / "out", *flags) is None
+        assert said in capsys.readouterr().err
+        assert Bundle(tmp_path / "out").manifest.parser.config.vector_size == 0
+    assert "too few distinct words" in train("vectors", raw, "--out", tmp_path / "vectors.txt")
+
+
 def test_a_pipe_is_refused(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     assert "must be a file" in train_tiny("parser", tmp_path / "out", "--unlabeled", pipe)

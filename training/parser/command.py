@@ -61,9 +61,10 @@ def train_parser(
     if origin:
         pretrained = origin.pretrained()
     else:
-        pretrained = _pretrained(recipe, None if options.restart else run)
-        learned = recipe.data.learned_vectors * (len(raw) >= _LEAST_FOR_VECTORS)
-        recipe = _with_inputs(recipe, vectors.matrix.shape[1] if vectors else learned, pretrained)
+        resumed = run if run.has_begun and not options.restart else None
+        pretrained = _pretrained(recipe, resumed)
+        size = vectors.matrix.shape[1] if vectors else _learned_size(recipe, raw, resumed)
+        recipe = _with_inputs(recipe, size, pretrained)
     recipe = _with_decoder(recipe, train, origin)
 
     language = bundle_language(options, origin.bundle if origin else bundle)
@@ -91,11 +92,18 @@ def train_parser(
 
 def _pretrained(recipe: ParserRecipe, run: Run | None) -> Pretrained | None:
     """A run that has begun keeps its encoder, and needs the source no more."""
-    if run and run.exists and run.checkpoint("parser").exists():
+    if run and run.checkpoint("parser").exists():
         begun = ParserRecipe.model_validate(run.plan.recipe)
         if begun.network.encoder and begun.encoder == recipe.encoder:
             return Pretrained.load(begun.network.encoder, run.folder)
     return load_pretrained(recipe.encoder) if recipe.encoder else None
+
+
+def _learned_size(recipe: ParserRecipe, raw: RawText, run: Run | None) -> int:
+    """Of the vectors to learn. A run that has gone on without them stays without them."""
+    if run and not ParserRecipe.model_validate(run.plan.recipe).network.vector_size:
+        return 0
+    return recipe.data.learned_vectors if len(raw) >= _LEAST_FOR_VECTORS else 0
 
 
 def _open_teacher(path: Path, options: Options) -> Pipeline:

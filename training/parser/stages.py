@@ -37,7 +37,7 @@ from training.parser.teaching import taught_examples
 from training.parser.tokenizer_rules import learn_tokenizer_rules
 from training.parser.vectors import Vectors, read_vectors
 from training.run import Run
-from training.word_vectors import write_word_vectors
+from training.word_vectors import TooFewWordsError, write_word_vectors
 
 # Of the part of --max-minutes that earlier stages have left.
 _SEGMENTER_SHARE, _SHARE_BEFORE_FINISHING, _SHARE_BEFORE_SELF_TRAINING = 0.15, 0.94, 0.45
@@ -93,7 +93,7 @@ class Stages:
         )
         return origin.pipeline.segmenter
 
-    def _learned_vectors(self, segmenter: Segmenter) -> Vectors:
+    def _learned_vectors(self, segmenter: Segmenter) -> Vectors | None:
         path, limit = self.run.folder / "vectors.txt", self.recipe.data.max_vectors
         if not (path.exists() and self.run.checkpoint("parser").exists()):
             console.print("learning word vectors from the raw text")
@@ -101,10 +101,21 @@ class Stages:
             count = int(min(SENTENCES_FOR_VECTORS, _VECTOR_SENTENCES_A_MINUTE * max(1, minutes)))
             raw = self.raw.sample(segmenter, count, random.Random(0))
             sentences = (sentence.forms for sentence in chain(self.train, raw))
-            write_word_vectors(sentences, path, limit, self.recipe.network.vector_size)
+            try:
+                write_word_vectors(sentences, path, limit, self.recipe.network.vector_size)
+            except TooFewWordsError:
+                console.print("warning: too few frequent words for vectors; going on without them")
+                self._drop_vectors()
             # Processes with different budgets would leave the loop at different steps.
             self._seconds += cluster.from_leader(lambda: time.monotonic() - started)
-        return read_vectors(path, limit)
+        return read_vectors(path, limit) if self.recipe.network.vector_size else None
+
+    def _drop_vectors(self) -> None:
+        """From the plan too, since exporting and resuming build the network by it."""
+        inputs = {"vectors": None, "vectors_beside_words": 0}
+        network = self.recipe.network.model_copy(update=inputs)
+        self.recipe = self.recipe.model_copy(update={"network": network})
+        self.run.record_recipe(self.recipe)
 
     def _context(self, pretrained: Pretrained) -> ContextCache:
         if not self.run.checkpoint("parser").exists():
