@@ -4,6 +4,7 @@ A context is a frequent word at an exact offset, which groups words by grammar r
 """
 
 import re
+import unicodedata
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,7 +18,9 @@ from model_core.errors import InputError
 from model_core.parser.vocabulary import word_key
 from model_core.text.files import read_lines, writing
 
-_TOKEN = re.compile(r"'?\w+|[^\w\s]")
+# Parts of a word that \w lacks: accents, the vowel signs of Indic scripts, and Persian's joiners.
+_MARKS = "".join(c for c in map(chr, range(0x10000)) if unicodedata.category(c).startswith("M"))
+_TOKEN = re.compile(rf"'?\w[\w{_MARKS}\u200c\u200d]*|[^\w\s]")
 _OFFSETS, _CONTEXT_WORDS, _LEAST_COUNT = (-2, -1, 1, 2), 3000, 4
 _LINE_END = ""
 

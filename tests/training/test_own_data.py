@@ -18,6 +18,7 @@ from training.parser.adapting import Origin
 from training.parser.raw_text import RawText
 from training.parser.tokenizer_rules import learn_tokenizer_rules
 from training.parser.vectors import read_vectors
+from training.word_vectors import plain_tokens
 
 SELF_TRAINING = "\n[self_training.schedule]\nepochs = 2\nbatch_words = 40\n"
 
@@ -118,6 +119,12 @@ def test_an_origin_fills_in_the_relations_that_a_treebank_lacks():
         word.deprel = "_"
     Origin(Bundle(FIXTURES / "format-3" / "tiny")).complete(treebank)
     assert [word.deprel for word in sentence.words] == wanted
+
+
+def test_words_for_vectors_keep_their_marks(tmp_path):
+    words = ["हिन्दी", "cafe\u0301", "می\u200cروم", "."]
+    (tmp_path / "raw.txt").write_text("{} {} {}{}".format(*words), "utf-8")
+    assert list(plain_tokens([tmp_path / "raw.txt"])) == [words]
 
 
 def test_vectors_may_be_of_words_with_spaces(tmp_path):
