@@ -5,7 +5,8 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 # The data folder that docs/training.md describes, and the bundle that training writes.
 DATA ?= data
 OUT ?= build/en
-EWT = $(firstword $(wildcard $(DATA)/ud/en_ewt-ud-$(1).conllu*) $(DATA)/ud/en_ewt-ud-$(1).conllu)
+# A data file, compressed or not. A missing one keeps its name, for the error to give.
+FILE = $(firstword $(wildcard $(DATA)/$(1)*) $(DATA)/$(1))
 SHIPPED := --out $(OUT) --name en --lang en --licence CC-BY-SA-4.0 \
 	--credit "Tatoeba, Wikipedia, Stack Exchange and others: see docs/model-card.md"
 
@@ -18,7 +19,8 @@ TAUGHT := forum-startups:28800 forum-beer-gadgets:9000 wikinews:5400 wikipedia:7
 REALIZED := tatoeba:190000 forum-startups:100000 wikipedia:80000 common-voice:35000 \
 	state-of-the-union:17000 childrens-stories:17000 dialogue-sgd:15000 forum-beer-gadgets:13000 \
 	questions-squad:11000 questions-wellformed:9000 wikinews:7000 questions-banking:6000
-TREEBANK = --train $(call EWT,train) --dev $(call EWT,dev) \
+TREEBANK = --train $(call FILE,ud/en_ewt-ud-train.conllu) \
+	--dev $(call FILE,ud/en_ewt-ud-dev.conllu) \
 	--credit "UD English EWT 2.16 (CC BY-SA 4.0): Silveira et al., Stanford University"
 
 .PHONY: serve test lint install teacher parser savae realizer
@@ -66,7 +68,7 @@ savae: install
 
 realizer: install $(OUT).run/realized
 	$(BIN)/syntagma-train realizer --train $(OUT).run/realized/*.txt \
-		--pairs $(wildcard $(DATA)/pairs/tatoeba-paraphrases.tsv*) $(SHIPPED) $(ARGS)
+		--pairs $(call FILE,pairs/tatoeba-paraphrases.tsv) $(SHIPPED) $(ARGS)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Syntagma needs Python 3.11 or newer; try make PYTHON=python3.11")'
