@@ -1,7 +1,6 @@
 """From a sentence's words to pieces, and from the pieces' states back to words."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from model_core.encoder.config import EncoderConfig
-from model_core.runtime.backend import Network
+from model_core.runtime.backend import Network, unpadded_batches
 from model_core.text.normalize import normalize
 from model_core.trees.scores import Floats
 
@@ -41,20 +40,18 @@ class Encoder:
         config = self._config
         pieces = [self._split(forms) for forms in sentences]
         states = [np.empty((len(ids), config.width), np.float32) for ids, _ in pieces]
-        by_length: dict[int, list[tuple[list[int], Floats]]] = defaultdict(list)
+        jobs: list[tuple[list[int], Floats]] = []
         for (ids, _), target in zip(pieces, states, strict=True):
             parts = -(-len(ids) // (config.positions - 2))
             for part in range(parts):
                 span = slice(len(ids) * part // parts, len(ids) * (part + 1) // parts)
                 window = [config.start_piece, *ids[span], config.end_piece]
-                by_length[len(window)].append((window, target[span]))
-        for length, group in by_length.items():
-            size = self._network.batch_size(length)
-            for start in range(0, len(group), size):
-                windows, targets = zip(*group[start : start + size], strict=True)
-                (output,) = self._network.run("embed", np.array(windows, np.int64))
-                for target, rows in zip(targets, self._network.to_numpy(output), strict=True):
-                    target[:] = rows[1:-1]
+                jobs.append((window, target[span]))
+        for batch in unpadded_batches(self._network, jobs, lambda job: len(job[0])):
+            windows, targets = zip(*batch, strict=True)
+            (output,) = self._network.run("embed", np.array(windows, np.int64))
+            for target, rows in zip(targets, self._network.to_numpy(output), strict=True):
+                target[:] = rows[1:-1]
         return [pooling @ rows for (_, pooling), rows in zip(pieces, states, strict=True)]
 
     def _split(self, forms: Sequence[str]) -> _Pieces:

@@ -1,6 +1,5 @@
 """Tagging and parsing sentences of words, on either back end."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -20,7 +19,7 @@ from model_core.parser.vocabulary import (
     ParserVocabulary,
     unpacked,
 )
-from model_core.runtime.backend import Array, Network
+from model_core.runtime.backend import Array, Network, unpadded_batches
 from model_core.steps import Work
 from model_core.text.document import BLANK, Sentence, Word
 from model_core.trees.kernels import MARGINALS
@@ -124,14 +123,7 @@ class Parser:
         return Work(_Parsing(self, options), ordered, costs)
 
     def batches(self, sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
-        """Group sentences of one length, which need no padding."""
-        by_length: dict[int, list[Sentence]] = defaultdict(list)
-        for sentence in sentences:
-            by_length[len(sentence.words)].append(sentence)
-        for length, group in by_length.items():
-            size = self.network.batch_size(length)
-            for start in range(0, len(group), size):
-                yield group[start : start + size]
+        return unpadded_batches(self.network, sentences, lambda sentence: len(sentence.words))
 
     def inputs(self, batch: Sequence[Sentence], keep: Collection[Column] = ()) -> list[Array]:
         """The arguments of the network's `encode`."""

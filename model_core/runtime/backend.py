@@ -2,8 +2,9 @@
 
 import ctypes
 import os
-from collections.abc import Sequence
-from typing import Any, Literal, Protocol
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Literal, Protocol, TypeVar
 
 from numpy.typing import NDArray
 
@@ -14,6 +15,7 @@ from model_core.errors import DeviceError
 Device = Literal["auto", "cpu", "cuda"]
 # A NumPy array, or a tensor on the back end's device. Both can be indexed with NumPy arrays.
 Array = Any
+Item = TypeVar("Item")
 
 
 class Network(Protocol):
@@ -38,6 +40,19 @@ class Backend(Protocol):
     device: str
 
     def load(self, bundle: Bundle, network: NetworkName) -> Network: ...
+
+
+def unpadded_batches(
+    network: Network, items: Iterable[Item], length_of: Callable[[Item], int]
+) -> Iterator[list[Item]]:
+    """Group items of one length, as many at a time as the network takes."""
+    by_length: dict[int, list[Item]] = defaultdict(list)
+    for item in items:
+        by_length[length_of(item)].append(item)
+    for length, group in by_length.items():
+        size = network.batch_size(length)
+        for start in range(0, len(group), size):
+            yield group[start : start + size]
 
 
 def choose_backend(device: Device) -> Backend:

@@ -1,12 +1,11 @@
 """From raw text to sentences of words with exact offsets."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from model_core.limits import Limits
-from model_core.runtime.backend import Network
+from model_core.runtime.backend import Network, unpadded_batches
 from model_core.segmenter.assembly import Assembly
 from model_core.segmenter.config import SegmenterConfig
 from model_core.segmenter.features import Cut, PieceReader, Window
@@ -73,19 +72,13 @@ class Segmenter:
 
     def _classify(self, windows: Sequence[Window]) -> None:
         """Windows of one length share a batch, whichever text they are in."""
-        by_length: dict[int, list[Window]] = defaultdict(list)
-        for window in windows:
-            by_length[window.length].append(window)
-        for length, group in by_length.items():
-            size = self._network.batch_size(length)
-            for first in range(0, len(group), size):
-                batch = group[first : first + size]
-                features = np.array([window.pieces.features for window in batch])
-                scores = self._network.to_numpy(self._network.run("score", features)[0])
-                # No token runs over whitespace, and no sentence over a blank line.
-                parted = np.array([window.pieces.parted for window in batch])
-                scores[parted, : int(Cut.TOKEN)] = -np.inf  # [B, T, cuts]
-                for window, best in zip(batch, scores.argmax(-1), strict=True):
-                    if window.ends_paragraph:
-                        best[-1] = int(Cut.SENTENCE)
-                    window.cuts[:] = best[window.own]
+        for batch in unpadded_batches(self._network, windows, lambda window: window.length):
+            features = np.array([window.pieces.features for window in batch])
+            scores = self._network.to_numpy(self._network.run("score", features)[0])
+            # No token runs over whitespace, and no sentence over a blank line.
+            parted = np.array([window.pieces.parted for window in batch])
+            scores[parted, : int(Cut.TOKEN)] = -np.inf  # [B, T, cuts]
+            for window, best in zip(batch, scores.argmax(-1), strict=True):
+                if window.ends_paragraph:
+                    best[-1] = int(Cut.SENTENCE)
+                window.cuts[:] = best[window.own]
