@@ -44,6 +44,11 @@ class Schedule(Config):
     # Multiply in bfloat16 on hardware that has it. Weights and dev scores stay in float32.
     bfloat16: bool = False
 
+    @property
+    def full_batch_words(self) -> int:
+        """Dividing a loss by this gives a word the same weight in any batch, small or full."""
+        return min(self.batch_words, 16 * self.batch_sentences)
+
     def rate_at(self, progress: float) -> float:
         rising = 0.02 + progress / self.warmup_share if self.warmup_share else 1.0
         falling = (1 - progress) / self.decay_share if self.decay_share else 1.0

@@ -110,9 +110,8 @@ class ParserTask(Task[ParserExample]):
     ) -> tuple[Tensor, dict[str, float]]:
         loss, terms = self.module(self.as_shown(self._collate(batch)), progress)
         words = len(batch) * len(batch[0].forms)
-        # A fixed divisor gives a word the same weight in a small batch as in a full one.
-        divisor = min(self.schedule.batch_words, 16 * self.schedule.batch_sentences)
-        return loss / divisor, {name: term.item() / words for name, term in terms.items()}
+        figures = {name: term.item() / words for name, term in terms.items()}
+        return loss / self.schedule.full_batch_words, figures
 
     def as_shown(self, batch: ParserBatch) -> ParserBatch:
         """Hide some words, in place."""

@@ -65,9 +65,7 @@ class RealizerTask(Task[Lesson]):
 
     def loss(self, batch: Sequence[Lesson], progress: float) -> tuple[Tensor, dict[str, float]]:
         loss = -self._log_probs(batch).sum()
-        # A fixed divisor gives a word the same weight in a small batch as in a full one.
-        divisor = min(self.schedule.batch_words, 16 * self.schedule.batch_sentences)
-        return loss / divisor, {"nats": loss.item() / len(batch)}
+        return loss / self.schedule.full_batch_words, {"nats": loss.item() / len(batch)}
 
     def finish_epoch(self, progress: float) -> dict[str, float]:
         batches = self._batches([(s, None) for s in self.corpora.dev], random.Random(0))

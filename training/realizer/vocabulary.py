@@ -64,15 +64,15 @@ def _entries(
     classes: dict[_Key, Counter[str]], structural: Counter[_Key], config: RealizerDataConfig
 ) -> tuple[Entry, ...]:
     """Closed words, the commonest open ones, and some word for every tag and class."""
-    by_spelling: Counter[tuple[str, str]] = Counter()
+    by_spelling: Counter[str] = Counter()
     for (form, _, _), counts in classes.items():
-        by_spelling[form, ""] += counts.total()
+        by_spelling[form] += counts.total()
     entries = [Entry(form, form.lower(), tag, ("PROPN",), True) for tag, form in _NO_NAME.items()]
     open_words, covered = 0, set(_NO_NAME)
     for key in sorted(classes, key=lambda key: -classes[key].total()):
         (form, lemma, tag), likely, uses = key, _likely(classes[key]), classes[key].total()
         is_open = likely[0] in OPEN_CLASSES
-        is_common = uses >= config.least_count and uses >= 0.002 * by_spelling[form, ""]
+        is_common = uses >= config.least_count and uses >= 0.002 * by_spelling[form]
         has_room = not is_open or open_words < config.open_words
         is_name = likely[0] == "PROPN" or tag in _NO_NAME
         if not is_name and ((is_common and has_room) or not covered >= {tag, likely[0]}):

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn.functional import pad
 
 from model_core.savae.network import SavaeNetwork
 from model_core.savae.vocabulary import BOUNDARY, UNKNOWN, SavaeVocabulary, fine_tag
@@ -16,6 +15,7 @@ from training.console import console
 from training.loop import Task, batches_by_length
 from training.savae.objective import SavaeObjective
 from training.savae.recipe import SavaeRecipe
+from training.savae.sequences import ended
 
 # A unit is active when its mean varies this much between sentences (Burda et al. 2016).
 _ACTIVE_VARIANCE = 0.01
@@ -84,7 +84,7 @@ class SavaeTask(Task[SavaeExample]):
             means["s"].append(s_from_text)
             for source, s in (("text", s_from_text), ("tags", network.encode_tags(tags)[0])):
                 greedy = self.module.tag_scores(tags, s).argmax(-1)
-                exact = (greedy == pad(tags, (0, 1), value=BOUNDARY)).all(1)
+                exact = (greedy == ended(tags)).all(1)
                 figures[f"exact_from_{source}"].append(exact.float())
         scores = {name: torch.cat(parts).mean().item() for name, parts in figures.items()}
         for latent, setting in (("z", "free_content_nats"), ("s", "free_syntax_nats")):
