@@ -1,1 +1,1 @@
-"""Documents, tokenization, CoNLL-U and tag sets."""
+"""Documents, their files and drawings, CoNLL-U and tag sets."""
