@@ -112,6 +112,8 @@ class VerbGroup:
             self.tree.put_before(subject[0], moved)
         else:
             self.tree.put_after(subject[-1], moved)
+            if self.operator.plain == "are" and [word.plain for word in subject] == ["i"]:
+                self.operator.form = "am"  # from "Aren't I?"
 
     def negate(self) -> None:
         last = self.operator

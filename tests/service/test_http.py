@@ -97,16 +97,6 @@ def test_a_trailing_slash_is_answered_without_a_redirect(client):
     assert client.get("/docs/", follow_redirects=False).headers["location"] == "../docs"
 
 
-def test_kept_content_in_sampled_structures_comes_best_first(client):
-    texts = ["Yesterday the old dog chased a cat.", "She will not buy the new car today."]
-    inputs = [{"text": text, "seed": seed} for text in texts for seed in range(3)]
-    for found in results(
-        client, "/reconstruct", inputs=inputs, content="keep", sample="syntax", n=8
-    ):
-        scores = [candidate["log_prob"] for candidate in found["candidates"]]
-        assert scores == sorted(scores, reverse=True)
-
-
 VALUES = st.recursive(
     st.none()
     | st.booleans()

@@ -117,6 +117,7 @@ def test_a_pinned_name_is_not_faithful(client):
         ("Did the dog chase the cats?", {"voice": "passive"}, "Were the cats chased by the dog?"),
         ("She sings and dances.", {"mood": "question"}, "Does she sing and dance?"),
         ("There is a problem.", {"mood": "question"}, "Is there a problem?"),
+        ("Aren't I late?", {"mood": "statement"}, "I am not late."),
         ("Did you buy any milk?", {"mood": "statement"}, "You bought some milk."),
         ("She doesn't want anything.", {"polarity": "affirmative"}, "She wants something."),
         ("Close the door.", {"polarity": "negative"}, "Do not close the door."),
@@ -285,3 +286,13 @@ def test_odd_text_gets_an_answer(client, text, target):
 )
 def test_bad_input_is_refused_with_its_cause(client, fields, cause):
     assert cause in problem(client.post("/generate", json={"text": TEXT, **fields}), 422)
+
+
+def test_kept_content_in_sampled_structures_comes_best_first(client):
+    texts = ["Yesterday the old dog chased a cat.", "She will not buy the new car today."]
+    inputs = [{"text": text, "seed": seed} for text in texts for seed in range(3)]
+    for found in results(
+        client, "/reconstruct", inputs=inputs, content="keep", sample="syntax", n=8
+    ):
+        scores = [candidate["log_prob"] for candidate in found["candidates"]]
+        assert scores == sorted(scores, reverse=True)
