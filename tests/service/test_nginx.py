@@ -128,3 +128,9 @@ def test_the_servers_own_413_and_the_callers_id_come_through(first):
             assert response.status_code == 413
             assert response.headers["Content-Type"] == "application/problem+json"
             assert response.headers["X-Request-ID"] == "mine"
+
+
+def test_metrics_do_not_pass_the_proxy(first):
+    with running_nginx(first.port, FIRST) as proxy:
+        assert proxy.client.get("/ready/").status_code == 200
+        assert [proxy.client.get(p).status_code for p in ("/metrics", "/metrics/")] == [404, 404]
