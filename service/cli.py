@@ -1,6 +1,7 @@
 """The command `syntagma`. Heavy modules are imported late, so that `--help` is quick."""
 
 import json
+import math
 import os
 import re
 import signal
@@ -165,6 +166,8 @@ def generate(
     from service.settings import Settings
     from service.startup import start_backend
 
+    if temperature is not None and not math.isfinite(temperature):
+        raise InputError("--temperature must be a finite number")
     settings = Settings.with_flags(device=device)
     bundle = open_bundle(model, settings.models)
     name = bundle.manifest.name

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from model_core.english.words import listed
-from model_core.errors import InputError
 from model_core.meaning.frame import Frame
 from model_core.meaning.tree import Node
 from model_core.realizer.config import RealizerConfig
@@ -205,10 +204,7 @@ class Realizer:
                 alone[entry], entry_bonus[entry] = True, 0
         (entries,) = alone.nonzero()
         if not np.isfinite(entry_bonus[entries]).any():
-            raise InputError(
-                f"pos: this model knows no word for {slot.tag} at position {index + 1}; "
-                f"use another tag, or pin a word as word/{slot.tag}"
-            )
+            raise slot.unfillable(index)
         slots, forms = fits.nonzero()
         nothing = np.zeros(len(entries), np.int64)
         is_open = np.array([False, *(item.node.tag in _OPEN_TAGS for item in content.items)])

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from model_core.errors import InputError
 from model_core.savae.search import END, Choice, beam_search
 from model_core.savae.vocabulary import BOUNDARY, RESERVED_IDS, SavaeVocabulary
 from model_core.text.pos_sequence import Slot
@@ -92,10 +91,7 @@ class Lexicon:
         if not slot.word:
             ids = [class_id for class_id in ids if class_id in self._bearers]
             if not ids:
-                raise InputError(
-                    f"pos: this model knows no word for {slot.tag} at position {index + 1}; "
-                    f"use another tag, or pin a word as word/{slot.tag}"
-                )
+                raise slot.unfillable(index)
             return Choice.among(ids)
         ids, word = ids or list(self._classes), self._vocabulary.word_id(slot.word, index == 0)
         counts = np.array([self._bearers.get(i, {}).get(word, 0) for i in ids])

@@ -46,6 +46,12 @@ class Slot(NamedTuple):
     def matches(self, word: Word) -> bool:
         return self.admits(word.upos, word.xpos)
 
+    def unfillable(self, index: int) -> InputError:
+        return InputError(
+            f"pos: this model knows no word for {self.tag} at position {index + 1}; "
+            f"use another tag, or pin a word as word/{self.tag}"
+        )
+
 
 def read_pos(pos: str | Sequence[str], tags: Collection[str], longest: int) -> list[Slot]:
     """Read a list of items, or one string of them. `tags` are the valid ones."""

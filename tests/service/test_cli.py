@@ -113,6 +113,7 @@ def test_generate_prints_one_sentence_a_line():
     assert candidate["text"] == "I liked Oslo."
     assert candidate["spans"] == [{"start": 8, "end": 12, "label": "city"}]
     assert "unknown tag 'XYZ'" in syntagma("generate", "--pos", "XYZ").stderr
+    assert "--temperature must be" in syntagma("generate", "--temperature", "nan").stderr
 
 
 def test_a_port_in_use_stops_start_up():

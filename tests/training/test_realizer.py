@@ -115,3 +115,8 @@ def test_bad_data_is_named(tmp_path):
     (untagged := tmp_path / "words.conllu").write_text("1\tGo\t_\t_\t_\t_\t_\t_\t_\t_\n\n")
     message = train("realizer", "--train", untagged, "--out", tmp_path / "c")
     assert f"{untagged}, line 1: this sentence needs a whole tree" in message
+
+
+def test_heads_that_do_not_divide_the_width_are_refused():
+    with pytest.raises(ValueError, match="width must be a multiple of heads"):
+        RealizerConfig(width=10, heads=4)
