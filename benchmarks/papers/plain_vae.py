@@ -85,9 +85,10 @@ class PlainVaeTask(Task[SavaeExample]):
         module: PlainVae,
         train: Sequence[SavaeExample],
         dev: Sequence[SavaeExample],
+        kl_weight: float = 1.0,
     ) -> None:
         self.module, self.schedule, self.train, self.dev = module, recipe.schedule, train, dev
-        self.annealing_share = recipe.objective.kl_annealing_share
+        self.annealing_share, self.kl_weight = recipe.objective.kl_annealing_share, kl_weight
         ids = torch.tensor([i for example in train for i in (*example.words, BOUNDARY)])
         with torch.no_grad():
             counts = ids.bincount(minlength=module.output.out_features) + 1
@@ -100,14 +101,14 @@ class PlainVaeTask(Task[SavaeExample]):
         self, batch: Sequence[SavaeExample], progress: float
     ) -> tuple[Tensor, dict[str, float]]:
         text, kl = self._terms(batch).mean(1)
-        loss = text + annealed(progress, self.annealing_share) * kl
+        loss = text + annealed(progress, self.annealing_share) * self.kl_weight * kl
         return loss, {"text": text.item(), "kl": kl.item()}
 
     def finish_epoch(self, progress: float) -> dict[str, float]:
         lengths = ((len(example.words), example) for example in self.dev)
         batches = batches_by_length(lengths, self.schedule, random.Random(0))
         text, kl = torch.cat(list(map(self._terms, batches)), 1).mean(1).tolist()
-        return {"elbo": -text - kl, "text": text, "kl": kl}
+        return {"elbo": -text - self.kl_weight * kl, "text": text, "kl": kl}
 
     def _terms(self, batch: Sequence[SavaeExample]) -> Tensor:
         """The reconstruction loss and the KL: [2, B]."""

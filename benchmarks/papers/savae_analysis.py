@@ -16,36 +16,40 @@ import numpy as np
 import torch
 import typer
 from matplotlib.figure import Figure
-from torch import Tensor
 
-from benchmarks.papers.short_sentences import ShortSentences, tags_of
+from benchmarks.papers.short_sentences import ShortSentences, Speaker, tags_of
 from benchmarks.report import machine, print_table
+from model_core.layers import Gaussian
 from model_core.text.document import Sentence
+from training.variational import gaussian_kl
 
 _BEAM = _SAMPLES = 10
 _TEXT_BEAM, _EXAMPLES, _MARKED_SEQUENCES = 4, 2, 6
+# Searching text over 20,000 words is slow, so these take only the first test sentences.
+_SAMPLED_SENTENCES, _MODIFIED_SENTENCES = 200, 500
 _VERB_TAGS = ("VBD", "VBZ", "VBP", "VBG", "VBN")
 
 
 def table_3(setting: ShortSentences, _: Path) -> None:
-    """The tags that come back from the mean of s."""
-    plain, savae, rows = setting.plain("tag-vae"), setting.savae, []
+    """The tags that come back from the mean of s, and the nats that s holds."""
+    savae, rows = setting.savae, []
+    wanted = [tags_of(sentence) for sentence in setting.test]
+    ids = list(map(setting.tag_ids, wanted))
 
-    def tag_ids(sentence: Sentence) -> Tensor:
-        return setting.tag_ids(tags_of(sentence))
-
-    means: dict[str, Callable[[Sentence], Tensor]] = {
-        "VAE, from tags": lambda s: plain.posterior(tag_ids(s), tag_ids(s)).mean,
-        "SAVAE, from text": lambda s: setting.posteriors(s)[1].mean,
-        "SAVAE, from tags": lambda s: savae.encode_tags(tag_ids(s))[0],
-    }
-    for name, mean in means.items():
-        speaker = setting.tag_speaker(savae if name.startswith("SAVAE") else plain)
-        pairs = [(tags_of(s), speaker.search(mean(s), _BEAM)) for s in setting.test]
+    def add_row(name: str, speaker: Speaker, posteriors: Sequence[Gaussian]) -> None:
+        pairs = list(zip(wanted, (speaker.search(q.mean, _BEAM) for q in posteriors), strict=True))
         recalls = (fmean(tags in found[:top] for tags, found in pairs) for top in (1, 3, _BEAM))
-        distance = fmean(_edit_distance(tags, found[0]) for tags, found in pairs)
-        rows.append([name, *(f"{figure:.2f}" for figure in (*recalls, distance))])
-    print_table(["model", "top 1", "top 3", "top 10", "Levenshtein"], rows)
+        distance = fmean(edit_distance(tags, found[0]) for tags, found in pairs)
+        kl = fmean(gaussian_kl(q).item() for q in posteriors)
+        rows.append([name, *(f"{figure:.2f}" for figure in (*recalls, distance, kl))])
+
+    for name in ("tag-vae", "tag-vae-half-kl"):
+        plain = setting.plain(name)
+        add_row(name, setting.tag_speaker(plain), [plain.posterior(tags, tags) for tags in ids])
+    speaker = setting.tag_speaker(savae)
+    add_row("SAVAE, from text", speaker, [setting.posteriors(s)[1] for s in setting.test])
+    add_row("SAVAE, from tags", speaker, [Gaussian(*savae.encode_tags(tags)) for tags in ids])
+    print_table(["model", "top 1", "top 3", "top 10", "Levenshtein", "KL"], rows)
 
 
 def table_4(setting: ShortSentences, _: Path) -> None:
@@ -58,7 +62,10 @@ def table_4(setting: ShortSentences, _: Path) -> None:
 
 
 def table_5(setting: ShortSentences, _: Path) -> None:
-    """Distinct tag sequences, as our tagger reads them, among ten reconstructions."""
+    """Distinct tag sequences, as our tagger reads them, among ten reconstructions.
+
+    The count of sentences tells a latent that keeps the structure from one that does nothing.
+    """
     plain = setting.plain("lstm-vae")
     speaker = setting.text_speaker(plain)
 
@@ -74,12 +81,13 @@ def table_5(setting: ShortSentences, _: Path) -> None:
     }
     rows = []
     for name, sample in samplers.items():
-        distinct = (
-            len({tuple(setting.tags_read_in(sample(s))) for _ in range(_SAMPLES)})
-            for s in setting.test
-        )
-        rows.append([name, f"{fmean(distinct):.1f}"])
-    print_table(["setting", "distinct of 10"], rows)
+        groups = [
+            [tuple(sample(sentence)) for _ in range(_SAMPLES)]
+            for sentence in setting.test[:_SAMPLED_SENTENCES]
+        ]
+        tags = fmean(len({tuple(setting.tags_read_in(t)) for t in texts}) for texts in groups)
+        rows.append([name, f"{tags:.1f}", f"{fmean(len(set(texts)) for texts in groups):.1f}"])
+    print_table(["setting", "distinct tag sequences", "distinct sentences"], rows)
 
 
 def table_6(setting: ShortSentences, _: Path) -> None:
@@ -111,7 +119,7 @@ def figure_3(setting: ShortSentences, runs: Path) -> None:
 
 def figure_4(setting: ShortSentences, runs: Path) -> None:
     """Sentences that hold each type of verb, before and after all their verb tags are set to it."""
-    sentences = _with_one_verb_type(setting.test)
+    sentences = _with_one_verb_type(setting.test)[:_MODIFIED_SENTENCES]
     before = [sum(tag in tags_of(s) for s in sentences) for tag in _VERB_TAGS]
     after = [
         sum(tag in setting.tags_read_in(_with_verbs(setting, s, tag)) for s in sentences)
@@ -146,7 +154,7 @@ def _with_verbs(setting: ShortSentences, sentence: Sentence, verb_tag: str) -> l
     return setting.text_speaker(setting.savae).search(torch.cat([z, s], -1), _TEXT_BEAM)[0]
 
 
-def _edit_distance(first: Sequence[str], second: Sequence[str]) -> int:
+def edit_distance(first: Sequence[str], second: Sequence[str]) -> int:
     row = list(range(len(second) + 1))
     for i, a in enumerate(first, 1):
         above, row = row, [i]

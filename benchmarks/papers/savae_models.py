@@ -18,6 +18,9 @@ from training.savae.recipe import SavaeRecipe
 from training.savae.task import SavaeExample, SavaeTask, tagged_example
 
 _PLAIN: dict[str, Reads] = {"lstm-lm": "nothing", "lstm-vae": "words", "sa-1": "words and tags"}
+# The weight of the KL term. A nat of the SAVAE's s is paid for once and helps two decoders, so
+# the VAE at half the weight is its control.
+_OF_TAGS = {"tag-vae": 1.0, "tag-vae-half-kl": 0.5}
 
 
 def paper_recipe(epochs: int, alpha: float = 0.5) -> SavaeRecipe:
@@ -46,7 +49,7 @@ def new_task(
     tags = RESERVED_IDS + len(vocabulary.tags)
     if name in _PLAIN:
         module = PlainVae(recipe, _PLAIN[name], vocabulary.word_count, tags)
-        return PlainVaeTask(recipe, module, *examples)
+        return PlainVaeTask(recipe, module, examples[0], examples[1])
     config = recipe.network
     sizes = {
         "word_embedding": config.tag_embedding,
@@ -54,8 +57,9 @@ def new_task(
         "text_decoder_hidden": config.tag_decoder_hidden,
     }
     recipe = recipe.model_copy(update={"network": config.model_copy(update=sizes)})
-    only_tags = ([SavaeExample(e.tags or [], e.tags) for e in split] for split in examples)
-    return PlainVaeTask(recipe, PlainVae(recipe, "words", tags, tags), *only_tags)
+    train_tags, dev_tags = ([SavaeExample(e.tags or [], e.tags) for e in part] for part in examples)
+    module = PlainVae(recipe, "words", tags, tags)
+    return PlainVaeTask(recipe, module, train_tags, dev_tags, _OF_TAGS[name])
 
 
 def fit(task: PlainVaeTask | SavaeTask, checkpoint: Path, minutes: float | None) -> float:

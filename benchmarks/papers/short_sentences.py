@@ -54,7 +54,9 @@ class Speaker(NamedTuple):
 class ShortSentences:
     """A model is trained when it is first asked for, and RUNS keeps it. Tags are model-labelled."""
 
-    def __init__(self, data: Path, runs: Path, epochs: int, minutes: float | None, count: int) -> None:
+    def __init__(
+        self, data: Path, runs: Path, epochs: int, minutes: float | None, count: int
+    ) -> None:
         self._runs, self._epochs, self._minutes = runs, epochs, minutes
         self._pipeline = Pipeline(Bundle(ENGLISH), OnnxBackend(), with_writers=False)
         parts = select_sentences(sorted((data / "text").glob("*.txt*")), _TRAINING_SENTENCES)
