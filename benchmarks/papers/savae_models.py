@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
+from torch import Tensor
 
 from benchmarks.papers.plain_vae import PlainVae, PlainVaeTask, Reads
 from model_core.runtime.backend import choose_backend
@@ -21,6 +22,17 @@ _PLAIN: dict[str, Reads] = {"lstm-lm": "nothing", "lstm-vae": "words", "sa-1": "
 # The weight of the KL term. A nat of the SAVAE's s is paid for once and helps two decoders, so
 # the VAE at half the weight is its control.
 _OF_TAGS = {"tag-vae": 1.0, "tag-vae-half-kl": 0.5}
+_PAPER_EPOCHS = 24
+
+
+class _SlowlyAnnealed(SavaeTask):
+    """The KL weight rises as it would over all the paper's epochs, so a short run ends below 1."""
+
+    def loss(
+        self, batch: Sequence[SavaeExample], progress: float
+    ) -> tuple[Tensor, dict[str, float]]:
+        weight = progress * self.schedule.epochs / _PAPER_EPOCHS
+        return super().loss(batch, weight * self.module.config.kl_annealing_share)
 
 
 def paper_recipe(epochs: int, alpha: float = 0.5) -> SavaeRecipe:
@@ -42,9 +54,9 @@ def new_task(
     """`tag-vae` is a plain VAE whose words are the tags, in the sizes of the SAVAE's tag half."""
     recipe = paper_recipe(epochs, alpha=1.0 if name == "sa-2" else 0.5)
     torch.manual_seed(recipe.seed)
-    if name in ("savae", "sa-2"):
-        network = SavaeNetwork(recipe.network, vocabulary)
-        return SavaeTask(recipe, network, vocabulary, (train, dev, []))
+    if name in ("savae", "sa-2", "savae-slow-kl"):
+        kind = _SlowlyAnnealed if name == "savae-slow-kl" else SavaeTask
+        return kind(recipe, SavaeNetwork(recipe.network, vocabulary), vocabulary, (train, dev, []))
     examples = [[tagged_example(s, vocabulary) for s in split] for split in (train, dev)]
     tags = RESERVED_IDS + len(vocabulary.tags)
     if name in _PLAIN:

@@ -32,6 +32,8 @@ from training.savae.vocabulary import build_vocabulary
 from training.variational import gaussian_kl, gaussian_log_density
 
 PAPER = {"savae": 69.5, "lstm-vae": 104.8, "lstm-lm": 104.2, "sa-2": 75.5, "sa-1": 77.4}
+# The other reading of the paper's annealing, stopped before it overfits.
+_SLOW_KL, _SLOW_KL_EPOCHS = "savae-slow-kl", 3
 # About 45 minutes of one core for the SAVAE. The language model is past its best long before.
 _EPOCHS = 8
 Posterior = Callable[[Tensor, Tensor], Gaussian]
@@ -56,7 +58,7 @@ def measure(
     """Reconstruction is E_q[−log p(x | z)]. The importance-weighted loss, an upper bound on
     −log p(x), is −log (1 / K) Σ_k p(x | z_k) p(z_k) / q(z_k), with z_k ~ q (Burda et al. 2016).
     """
-    totals, tokens, sentences = torch.zeros(3, dtype=torch.float64), 0, 0
+    totals, tokens, sentences = torch.zeros(4, dtype=torch.float64), 0, 0
     for batch in batches:
         words, tags = (torch.tensor(ids, device=device) for ids in zip(*batch, strict=True))
         q = posterior(words, tags)
@@ -64,14 +66,16 @@ def measure(
         z = torch.stack([q.sample() for _ in range(samples)])  # [K, B, D]
         with mixed_precision(device, True):
             losses = torch.stack([text_loss(words, point) for point in z])  # [K, B]
+            at_mean = text_loss(words, q.mean)
         weights = gaussian_log_density(prior, z) - gaussian_log_density(q, z) - losses
         weighted = math.log(samples) - weights.logsumexp(0)
-        totals += torch.stack([losses.mean(0), gaussian_kl(q), weighted]).sum(1).cpu()
+        totals += torch.stack([losses.mean(0), at_mean, gaussian_kl(q), weighted]).sum(1).cpu()
         tokens, sentences = tokens + words.numel() + len(batch), sentences + len(batch)
-    reconstruction, kl, weighted_loss = totals.tolist()
+    reconstruction, loss_at_mean, kl, weighted_loss = totals.tolist()
     return {
         "NLL": reconstruction / sentences,
         "PPL": math.exp(reconstruction / tokens),
+        "PPL at the mean": math.exp(loss_at_mean / tokens),
         "KL": kl / sentences,
         "weighted PPL": math.exp(weighted_loss / tokens),
     }
@@ -82,7 +86,7 @@ def train_and_measure(
 ) -> Figures:
     train, dev, test = splits
     vocabulary = build_vocabulary(train, [], paper_recipe(_EPOCHS).data)
-    task = new_task(name, vocabulary, train, dev, _EPOCHS)
+    task = new_task(name, vocabulary, train, dev, _SLOW_KL_EPOCHS if name == _SLOW_KL else _EPOCHS)
     epochs = fit(task, runs / f"ptb-{name}.safetensors", minutes)
     if isinstance(task, SavaeTask):
         functions = _from_text_alone(task)
@@ -114,7 +118,9 @@ def main(
     runs: Path,
     minutes: Annotated[float | None, typer.Option(help="At most, for each model.")] = None,
     samples: Annotated[int, typer.Option(help="For the importance-weighted figure.")] = 20,
-    models: Annotated[str, typer.Option(help="Separated by commas.")] = ",".join(PAPER),
+    models: Annotated[str, typer.Option(help="Separated by commas.")] = ",".join(
+        [*PAPER, _SLOW_KL]
+    ),
 ) -> None:
     torch.set_flush_denormal(True)
     pipeline = Pipeline(Bundle(ENGLISH), choose_backend("cpu"), with_writers=False)
@@ -123,7 +129,7 @@ def main(
     for name in models.split(","):
         measured = partial(train_and_measure, name, splits, runs, minutes, samples)
         figures = kept(runs, f"ptb-{name}", measured)
-        rows.append([name, PAPER[name], *(f"{value:.1f}" for value in figures.values())])
+        rows.append([name, PAPER.get(name, ""), *(f"{value:.1f}" for value in figures.values())])
     print(machine(choose_backend("auto").device))
     print_table(["model", "paper's PPL", *figures], rows)
 
