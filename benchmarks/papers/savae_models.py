@@ -18,7 +18,12 @@ from training.run import RECIPES
 from training.savae.recipe import SavaeRecipe
 from training.savae.task import SavaeExample, SavaeTask, tagged_example
 
-_PLAIN: dict[str, Reads] = {"lstm-lm": "nothing", "lstm-vae": "words", "sa-1": "words and tags"}
+_PLAIN: dict[str, Reads] = {
+    "lstm-lm": "nothing",
+    "lstm-lm-short": "nothing",
+    "lstm-vae": "words",
+    "sa-1": "words and tags",
+}
 # The weight of the KL term. A nat of the SAVAE's s is paid for once and helps two decoders, so
 # the VAE at half the weight is its control.
 _OF_TAGS = {"tag-vae": 1.0, "tag-vae-half-kl": 0.5}
@@ -39,7 +44,7 @@ def paper_recipe(epochs: int, alpha: float = 0.5) -> SavaeRecipe:
     """At the paper's highest learning rate, with a decay and a sampled softmax for short runs."""
     tables = tomllib.loads((RECIPES / "savae-paper.toml").read_text("utf-8"))
     tables["objective"] = {"alpha": alpha, "sampled_words": 1000}
-    tables["schedule"] |= {"epochs": epochs, "patience": epochs, "bfloat16": True}
+    tables["schedule"] |= {"epochs": epochs, "patience": 2, "bfloat16": True}
     tables["schedule"] |= {"learning_rate": 3e-3, "decay_share": 0.5}
     return SavaeRecipe.model_validate(tables)
 

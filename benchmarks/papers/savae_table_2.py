@@ -32,8 +32,8 @@ from training.savae.vocabulary import build_vocabulary
 from training.variational import gaussian_kl, gaussian_log_density
 
 PAPER = {"savae": 69.5, "lstm-vae": 104.8, "lstm-lm": 104.2, "sa-2": 75.5, "sa-1": 77.4}
-# The other reading of the paper's annealing, stopped before it overfits.
-_SLOW_KL, _SLOW_KL_EPOCHS = "savae-slow-kl", 3
+# Epochs of two controls, whose schedules end before they overfit.
+_CONTROLS = {"lstm-lm-short": 4, "savae-slow-kl": 3}
 # About 45 minutes of one core for the SAVAE. The language model is past its best long before.
 _EPOCHS = 8
 Posterior = Callable[[Tensor, Tensor], Gaussian]
@@ -86,7 +86,7 @@ def train_and_measure(
 ) -> Figures:
     train, dev, test = splits
     vocabulary = build_vocabulary(train, [], paper_recipe(_EPOCHS).data)
-    task = new_task(name, vocabulary, train, dev, _SLOW_KL_EPOCHS if name == _SLOW_KL else _EPOCHS)
+    task = new_task(name, vocabulary, train, dev, _CONTROLS.get(name, _EPOCHS))
     epochs = fit(task, runs / f"ptb-{name}.safetensors", minutes)
     if isinstance(task, SavaeTask):
         functions = _from_text_alone(task)
@@ -94,7 +94,7 @@ def train_and_measure(
         functions = task.module.posterior, task.module.text_loss
     examples = ((len(s.words), tagged_example(s, vocabulary)) for s in test)
     batches = batches_by_length(examples, task.schedule, random.Random(0))
-    count = 1 if name == "lstm-lm" else samples
+    count = 1 if name.startswith("lstm-lm") else samples
     return measure(*functions, batches, count, task.device.type) | {"epochs": epochs}
 
 
@@ -119,7 +119,7 @@ def main(
     minutes: Annotated[float | None, typer.Option(help="At most, for each model.")] = None,
     samples: Annotated[int, typer.Option(help="For the importance-weighted figure.")] = 20,
     models: Annotated[str, typer.Option(help="Separated by commas.")] = ",".join(
-        [*PAPER, _SLOW_KL]
+        [*PAPER, *_CONTROLS]
     ),
 ) -> None:
     torch.set_flush_denormal(True)
