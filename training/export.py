@@ -1,10 +1,6 @@
 """From trained networks to a bundle that both back ends can load."""
 
-import hashlib
 import io
-import json
-import os
-import shutil
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -14,18 +10,16 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from model_core.bundle.manifest import FORMAT, MANIFEST, FullManifest, version_of
-from model_core.bundle.pipeline import Pipeline
+from model_core.bundle.manifest import FORMAT, FullManifest
 from model_core.bundle.reader import Bundle
+from model_core.bundle.saving import existing_bundle as existing_bundle
+from model_core.bundle.saving import save_bundle
 from model_core.config import Config
-from model_core.errors import InputError
 from model_core.networks.architecture import Provenance
 from model_core.networks.parser.architecture import PARSER, ParserEntry
 from model_core.networks.registry import ARCHITECTURES
 from model_core.runtime.module import Function, NetworkModule
-from model_core.runtime.onnx_backend import OnnxBackend
 from model_core.runtime.weights import pack_weights
-from model_core.text.files import replacing
 from training.console import console
 from training.quantize import Ranges, quantize_graph, stored_weight
 
@@ -41,17 +35,6 @@ class ExportedNetwork(NamedTuple):
     module: NetworkModule
     tables: Mapping[str, Config | str]
     ranges: Ranges | None = None
-
-
-def existing_bundle(out: Path) -> Bundle | None:
-    """Refuse a folder that holds anything but a bundle, since exporting replaces it."""
-    if not out.exists() and (old := _set_aside(out.resolve())).is_dir():
-        old.rename(out)  # an export was killed between its two renames
-    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
-        return None
-    if not (out / MANIFEST).exists():
-        raise InputError(f"{out} exists and is not a bundle; choose a new or empty folder")
-    return Bundle(out)
 
 
 def write_model(
@@ -84,14 +67,10 @@ def write_model(
             files[f"{network.name}/{file}"] = content
             if weights:
                 graphs[network.name][Path(file).stem] = weights
-    digests = {file: hashlib.sha256(files[file]).hexdigest() for file in sorted(files)}
     manifest = FullManifest(
-        name=name, version="", language=language, graphs=graphs, files=digests, **models
-    ).model_dump(mode="json", exclude_none=True)
-    manifest["version"] = version = version_of(manifest)
-    files[MANIFEST] = json.dumps(manifest, indent=1).encode() + b"\n"
-    _replace_folder(out.resolve(), files, superseded=[*old.manifest.files] if old else [])
-    console.print(f"{out}: wrote {name}@{version}")
+        name=name, version="", language=language, graphs=graphs, files={}, **models
+    )
+    console.print(f"{out}: wrote {save_bundle(out, manifest, files, old)}")
 
 
 def write_over(
@@ -108,42 +87,10 @@ def write_over(
         "format": FORMAT,
         "name": name,
         "graphs": base.manifest.graphs | {network.name: graphs},
-        "files": {file: hashlib.sha256(files[file]).hexdigest() for file in sorted(files)},
         PARSER.name: entry,
     }
-    manifest = base.manifest.model_copy(update=changes).model_dump(mode="json", exclude_none=True)
-    manifest["version"] = version_of(manifest)
-    files[MANIFEST] = json.dumps(manifest, indent=1).encode() + b"\n"
-    old = existing_bundle(out)
-    _replace_folder(out.resolve(), files, superseded=[*old.manifest.files] if old else [])
-    console.print(f"{out}: wrote {name}@{manifest['version']}")
-
-
-def _replace_folder(out: Path, files: dict[str, bytes], superseded: Sequence[str]) -> None:
-    new, old = out.with_name(f".{out.name}.{os.getpid()}.partial"), _set_aside(out)
-    try:
-        if out.exists():
-            shutil.copytree(out, new)
-        for file in superseded:
-            (new / file).unlink()
-        for file, content in files.items():
-            (new / file).parent.mkdir(parents=True, exist_ok=True)
-            with replacing(new / file) as scratch:
-                scratch.write_bytes(content)
-        Pipeline(Bundle(new), OnnxBackend()).warm_up()
-        if out.exists():
-            shutil.rmtree(old, ignore_errors=True)
-            out.rename(old)
-        new.rename(out)
-        shutil.rmtree(old, ignore_errors=True)
-    finally:
-        if old.exists() and not out.exists():
-            old.rename(out)
-        shutil.rmtree(new, ignore_errors=True)
-
-
-def _set_aside(out: Path) -> Path:
-    return out.with_name(f".{out.name}.old")
+    manifest = base.manifest.model_copy(update=changes)
+    console.print(f"{out}: wrote {save_bundle(out, manifest, files, existing_bundle(out))}")
 
 
 def _network_files(network: ExportedNetwork) -> Iterator[tuple[str, bytes, tuple[str, ...]]]:
