@@ -38,7 +38,7 @@ TREEBANK = --train $(call FILE,ud/en_ewt-ud-train.conllu) \
 	--dev $(call FILE,ud/en_ewt-ud-dev.conllu) \
 	--credit "UD English EWT 2.16 (CC BY-SA 4.0): Silveira et al., Stanford University"
 
-.PHONY: serve test test-all lint gpu-check install teacher parser segmenter entities savae realizer writer
+.PHONY: serve test test-all lint gpu-check install teacher accurate-part parser segmenter entities savae realizer writer
 
 serve: $(VENV)/.serving
 	$(BIN)/syntagma serve $(ARGS)
@@ -64,6 +64,12 @@ teacher: $(TEACHER)/manifest.json
 
 $(TEACHER)/manifest.json: | install
 	$(BIN)/syntagma-train parser --recipe accurate $(TREEBANK) --out $(TEACHER) $(TEACHER_ARGS)
+
+# What `syntagma pull accurate` ships: the teacher, without its encoder's published weights.
+accurate-part: install teacher
+	$(BIN)/python -m training.parser.packing $(TEACHER) \
+		--revision e2da8e2f811d1448a5b465c236feacd80ffbac7b \
+		--credit "RoBERTa (MIT): Liu et al., Facebook AI" $(ARGS)
 
 parser: install teacher $(OUT).run/taught $(OUT).run/vectors.txt
 	$(BIN)/syntagma-train parser --recipe distilled $(TREEBANK) --teacher $(TEACHER) \

@@ -23,10 +23,11 @@ RUN --mount=type=cache,target=/root/.cache/pip \
 
 
 FROM python-base AS runtime
-# Anyone may write the cache, so that `docker run --user` works.
+# Anyone may write the cache, so that `docker run --user` works. A new volume at /models takes
+# that folder's owner, so `syntagma pull` can write there.
 RUN useradd --uid 10001 --no-create-home --home-dir /cache syntagma \
     && mkdir --mode 1777 /cache \
-    && mkdir /models
+    && install --directory --owner 10001 /models
 # Numba compiles for the host's CPU, so its cache is a volume and not part of the image.
 # Triton, CUDA and Hugging Face keep theirs under HOME.
 ENV PATH=/opt/syntagma/bin:$PATH \

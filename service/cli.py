@@ -279,6 +279,29 @@ def generate(
         print(f"seed: {result['seed']}", file=sys.stderr)
 
 
+@app.command()
+def pull(
+    model: Annotated[Literal["accurate"], Argument(help="accurate makes the bundle en-accurate.")],
+    to: Annotated[
+        Path | None,
+        Option(help="The folder of your bundles. [default: SYNTAGMA_MODELS, else ./models]"),
+    ] = None,
+    source: Annotated[
+        Path | None,
+        Option("--from", help="A folder with the encoder's published files, to download nothing."),
+    ] = None,
+    force: Annotated[
+        bool, Option("--force", help="Replace an en-accurate that is older, changed or damaged.")
+    ] = False,
+) -> None:
+    """Download a model's encoder from its publisher, and make it ready to serve."""
+    from service.pulling.command import pull_accurate
+    from service.settings import Settings
+
+    _exit_on_sigterm()
+    pull_accurate(to, Settings.with_flags().models, source, force)
+
+
 def _exit_on_sigterm() -> None:
     """Like Ctrl-C, it then removes an unfinished file."""
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

@@ -12,6 +12,8 @@ from model_core.errors import BundleError
 from model_core.networks.parser.architecture import PARSER
 
 ENGLISH = Path(__file__).parent.parent / "models" / "en"
+ACCURATE_NAME = "en-accurate"
+HOW_TO_PULL = "`syntagma pull accurate` makes it, and SYNTAGMA_MODELS must name the folder it is in"
 _REMEDY = "remove the bundle's folder, then copy or export it again"
 
 
@@ -116,5 +118,7 @@ def open_bundle(model: str | Path, folder: Path | None) -> Bundle:
         return Bundle(Path(model))
     bundles = open_bundles(folder)
     if str(model) not in bundles:
-        raise BundleError(f"model {model}: not a folder, and not one of: {', '.join(bundles)}")
+        hint = f". {HOW_TO_PULL}" if model == ACCURATE_NAME else ""
+        names = ", ".join(bundles)
+        raise BundleError(f"model {model}: not a folder, and not one of: {names}{hint}")
     return bundles[str(model)]

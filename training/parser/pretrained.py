@@ -14,6 +14,7 @@ from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 from torch import Tensor
 
+from model_core.bundle.published import SETTINGS, TENSORS, TOKENIZER, PublishedWeights
 from model_core.config import Config
 from model_core.errors import InputError
 from model_core.networks.layers import BalancedLinear
@@ -25,14 +26,6 @@ from model_core.text.files import replacing
 
 _KEPT_WEIGHTS, _KEPT_TOKENIZER = "encoder.safetensors", "encoder-tokenizer.json"
 _FAMILIES = ("bert", "roberta", "xlm-roberta", "camembert")
-_BLOCK_PARTS = {
-    "query_key_value": ("attention.self.query", "attention.self.key", "attention.self.value"),
-    "attended": ("attention.output.dense",),
-    "attention_norm": ("attention.output.LayerNorm",),
-    "expand": ("intermediate.dense",),
-    "contract": ("output.dense",),
-    "norm": ("output.LayerNorm",),
-}
 
 
 class EncoderChoice(Config):
@@ -85,10 +78,10 @@ class Pretrained(NamedTuple):
 
 def load_pretrained(choice: EncoderChoice) -> Pretrained:
     try:
-        settings = json.loads(_fetch(choice.source, "config.json").read_bytes())
+        settings = json.loads(_fetch(choice.source, SETTINGS).read_bytes())
         _check(choice, settings)
-        tokenizer = _fetch(choice.source, "tokenizer.json").read_text("utf-8")
-        weights = _renamed(load_file(_fetch(choice.source, "model.safetensors")), choice, settings)
+        tokenizer = _fetch(choice.source, TOKENIZER).read_text("utf-8")
+        weights = _renamed(load_file(_fetch(choice.source, TENSORS)), choice, settings)
         start, end = Tokenizer.from_str(tokenizer).encode("").ids[:2]
         config = EncoderConfig(
             **choice.model_dump(),
@@ -128,21 +121,7 @@ def _renamed(
     tensors: dict[str, Tensor], choice: EncoderChoice, settings: dict[str, Any]
 ) -> dict[str, Tensor]:
     """Transformers' names → `EncoderNetwork`'s."""
-    theirs = {}
-    for name, tensor in tensors.items():
-        plain = name.removeprefix("bert.").removeprefix("roberta.")
-        theirs[plain.replace(".gamma", ".weight").replace(".beta", ".bias")] = tensor.float()
-    # RoBERTa counts positions from past its padding id. All our text is of the first segment.
-    first = 0 if settings["model_type"] == "bert" else settings.get("pad_token_id", 1) + 1
-    ours = {
-        "pieces.weight": theirs["embeddings.word_embeddings.weight"],
-        "positions.weight": theirs["embeddings.position_embeddings.weight"][first:]
-        + theirs["embeddings.token_type_embeddings.weight"][0],
-    }
-    for kind in ("weight", "bias"):
-        ours[f"norm.{kind}"] = theirs[f"embeddings.LayerNorm.{kind}"]
-        for layer in range(choice.layers):
-            for name, parts in _BLOCK_PARTS.items():
-                found = [theirs[f"encoder.layer.{layer}.{part}.{kind}"] for part in parts]
-                ours[f"blocks.{layer}.{name}.{kind}"] = torch.cat(found)
-    return ours
+    weights = PublishedWeights(
+        tensors, lambda name: tensors[name].float().numpy(), choice.layers, settings
+    )
+    return {name: torch.from_numpy(array) for name, array in weights.items()}
