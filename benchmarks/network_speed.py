@@ -33,7 +33,7 @@ def main(data: Path, model: Path = ENGLISH, device: Device = "cpu") -> None:
     pipeline.warm_up()
     # First, while no cache has seen the words.
     whole = _seconds(partial(parser.parse, sentences), rehearsed=False)
-    inputs = [parser.inputs(batch) for batch in parser.batches(sentences)]
+    inputs = [batch.inputs for batch in parser.batches(sentences)]
 
     def score_all() -> None:
         for batch in inputs:

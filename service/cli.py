@@ -110,8 +110,9 @@ def parse(
 ) -> None:
     """Parse files without a server."""
     from model_core.bundle.reader import ENGLISH, open_bundle
+    from model_core.networks.parser.annotator import Column
     from model_core.networks.parser.architecture import PARSER
-    from model_core.networks.parser.parser import NO_ENTITIES, Column, ParseOptions
+    from model_core.networks.parser.parser import NO_ENTITIES, ParseOptions
     from model_core.text.files import STANDARD_STREAM, writing
     from service.batch import parsing, progress, sources, units
     from service.batch.job import Job, parse_batch

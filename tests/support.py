@@ -51,6 +51,19 @@ def gold_sentences():
     return list(read_conllu(read_lines(TREEBANK), str(TREEBANK)))
 
 
+def inputs_of(parser, sentence):
+    (batch,) = parser.batches([sentence])
+    return batch.inputs
+
+
+def own_scores(parser, sentence, scores=None, row=0):
+    """A sentence's part of a batch's scores, or its scores alone, without the padding."""
+    scores = scores or parser.score(inputs_of(parser, sentence), "eisner")
+    size = sentence.length + 1
+    analyses, arcs, *others = (parser.network.to_numpy(array)[row, :size] for array in scores)
+    return analyses, arcs[:, :size], *others
+
+
 def gold_texts():
     lines = TREEBANK.read_text(encoding="utf-8").splitlines()
     return [line.removeprefix("# text = ") for line in lines if line.startswith("# text")]

@@ -120,7 +120,7 @@ class _Method(nn.Module):
         return tuple(getattr(self.network, self.name)(*inputs))
 
 
-def _trace(module: nn.Module, function: Function) -> onnx.ModelProto:
+def _trace(module: NetworkModule, function: Function) -> onnx.ModelProto:
     """Export a graph whose weights are references by name, so that they are stored only once."""
     inputs = [f"input{index}" for index in range(len(function.example))]
     # Axes of one name are taken to be equal, and an encoder's states lack the root's row.
@@ -158,4 +158,16 @@ def _trace(module: nn.Module, function: Function) -> onnx.ModelProto:
         for names in (node.input, node.output):
             names[:] = [name.removeprefix("network.") for name in names]
         node.doc_string = ""
+    if function.name in module.lengths_at:
+        _give_lengths(graph, f"input{module.lengths_at[function.name]}")
     return model
+
+
+def _give_lengths(graph: onnx.GraphProto, name: str) -> None:
+    """ONNX's LSTM takes lengths itself. Tracing torch's packed sequences would print warnings."""
+    graph.input.append(onnx.helper.make_tensor_value_info(name, onnx.TensorProto.INT64, ["batch"]))
+    cast = onnx.helper.make_node("Cast", [name], ["lengths"], to=onnx.TensorProto.INT32)
+    graph.node.insert(0, cast)
+    for node in graph.node:
+        if node.op_type == "LSTM":
+            node.input[4] = "lengths"

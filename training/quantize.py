@@ -22,7 +22,7 @@ Ranges = Mapping[str, tuple[float, float]]
 _RUNTIME = "com.microsoft"
 # ONNX stacks an LSTM's gates as input, output, forget, cell; torch as input, forget, cell, output.
 _GATE_ORDER = (0, 3, 1, 2)
-_OPEN_GATE, _SATURATED_CELL = 20.0, 1e6
+_OPEN_GATE = 20.0
 
 
 @torch.no_grad()
@@ -131,30 +131,26 @@ class _Rewriter:
     def _lstm(self, node: NodeProto) -> None:
         """The runtime's integer LSTM takes its scales from the extremes of the whole batch.
 
-        Anchors make those extremes constant: two more inputs, at the ends of the fixed range, and
-        two more units, whose saturated cells hold them at ±1. No weight reads them.
+        Anchors fix those extremes: two more inputs, at the ends of the fixed range, and two more
+        units. Their gates are wide open, so at step t they are ±tanh(t), which no unit can pass.
+        No weight reads them.
         """
-        inputs, input_weights, state_weights, bias, _, _, first_cells = node.input
+        inputs, input_weights, state_weights, bias, lengths, _, _ = node.input
         names, state_names = map(sorted, map(self._matrices_behind, (input_weights, state_weights)))
         directions, (_, hidden) = len(names), self._shapes[state_names[0]]
         low, high = self._ranges[names[0].rpartition(".")[0]]
         limits = (self._constant(np.float32(limit)) for limit in (low, high))
         inputs = self._widened(self._add("Clip", inputs, *limits), low, high)
-        bias = self._widened(self._reshape(bias, directions, 8, hidden), _OPEN_GATE, _OPEN_GATE)
-        first_cells = self._widened(first_cells, -_SATURATED_CELL, _SATURATED_CELL)
-        (weights, *scaling), (states, *state_scaling) = map(self._gates, (names, state_names))
-        arguments = (
-            inputs,
-            weights,
-            states,
-            self._reshape(bias, directions, -1),
-            "",
-            "",
-            first_cells,
+        anchors = np.full((directions, 8, 2), _OPEN_GATE, np.float32)
+        anchors[:, 3::4, 0] = -_OPEN_GATE  # the cell's input, in both of a gate's biases
+        bias = self._reshape(bias, directions, 8, hidden)
+        bias = self._reshape(
+            self._add("Concat", bias, self._constant(anchors), axis=2), directions, -1
         )
+        (weights, *scaling), (states, *state_scaling) = map(self._gates, (names, state_names))
         outputs = self._add(
             "DynamicQuantizeLSTM",
-            *(*arguments, "", *scaling, *state_scaling),
+            *(inputs, weights, states, bias, lengths, "", "", "", *scaling, *state_scaling),
             domain=_RUNTIME,
             hidden_size=hidden + 2,
             direction="bidirectional" if directions == 2 else "forward",

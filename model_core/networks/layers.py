@@ -4,6 +4,7 @@ from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 # An LSTM's outputs are small beside a normalised input, which would drown them.
 _CARRIED = 0.3
@@ -21,16 +22,17 @@ class Gaussian(NamedTuple):
 
 
 class SequenceDropout(nn.Module):
-    """Dropout over [B, T, D] with one mask for all positions of a sentence."""
+    """Dropout over [B, T, D] with one mask for all positions, which are along `axis`."""
 
-    def __init__(self, rate: float) -> None:
+    def __init__(self, rate: float, axis: int = 1) -> None:
         super().__init__()
-        self.rate = rate
+        self.rate, self.axis = rate, axis
 
     def forward(self, states: Tensor) -> Tensor:
         if not self.training or not self.rate:
             return states
-        return states * nn.functional.dropout(torch.ones_like(states[:, :1]), self.rate)
+        first = states.narrow(self.axis, 0, 1)
+        return states * nn.functional.dropout(torch.ones_like(first), self.rate)
 
 
 class Standardizer(nn.Module):
@@ -60,7 +62,7 @@ class Standardizer(nn.Module):
 
 
 class BiLstm(nn.Module):
-    """[B, T, input] → [B, T, 2 × hidden]. A batch holds sentences of one length, unpadded."""
+    """[B, T, input] → [B, T, 2 × hidden]."""
 
     def __init__(
         self, input_size: int, hidden: int, layers: int, dropout: float, residual: bool = False
@@ -68,22 +70,31 @@ class BiLstm(nn.Module):
         """With `residual`, a layer gives LN(LSTM(x) + x), or LN(LSTM(x)) if the widths differ."""
         super().__init__()
         self.layers = nn.ModuleList(
-            nn.LSTM(size, hidden, batch_first=True, bidirectional=True)
+            nn.LSTM(size, hidden, bidirectional=True)
             for size in [input_size] + [2 * hidden] * (layers - 1)
         )
         self.norms = nn.ModuleList(nn.LayerNorm(2 * hidden) for _ in range(layers * residual))
-        self.dropout = SequenceDropout(dropout)
+        self.dropout = SequenceDropout(dropout, axis=0)
         for name, parameter in self.layers.named_parameters():
             if "weight" in name:
                 nn.init.orthogonal_(parameter)
 
-    def forward(self, states: Tensor) -> Tensor:
+    def forward(self, states: Tensor, lengths: Tensor | None = None) -> Tensor:
+        """A padded batch needs its `lengths` [B], which are longest first."""
+        states = states.transpose(0, 1)  # the runtimes' own order, [T, B, D], between the layers
         for index, layer in enumerate(self.layers):
-            inputs, states = states, layer(self.dropout(states))[0]
+            inputs, states = states, _read(layer, self.dropout(states), lengths)
             if self.norms:
                 same_width = layer.input_size == 2 * cast(int, layer.hidden_size)
                 states = self.norms[index](states + _CARRIED * inputs if same_width else states)
-        return states
+        return states.transpose(0, 1)
+
+
+def _read(lstm: nn.Module, states: Tensor, lengths: Tensor | None) -> Tensor:
+    if lengths is None:
+        return cast(Tensor, lstm(states)[0])
+    packed = lstm(pack_padded_sequence(states, lengths))[0]
+    return pad_packed_sequence(packed, total_length=len(states))[0]
 
 
 def mlp(*sizes: int) -> nn.Sequential:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import count
 from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
@@ -133,11 +134,12 @@ def with_phrases_tagged(sentences: Iterable[Sentence], text: str) -> Iterator[Se
 
 
 def sentence_json(sentence: Sentence, text: str, with_phrases: bool = False) -> SentenceReply:
+    start, end = sentence.start, sentence.end
     reply: SentenceReply = {
-        "text": text[sentence.start : sentence.end],
-        "start": sentence.start,
-        "end": sentence.end,
-        "words": [_word_json(word, word_id) for word_id, word in enumerate(sentence.words, 1)],
+        "text": text[start:end],
+        "start": start,
+        "end": end,
+        "words": _words_json(sentence),
         "multiword_tokens": [
             {"form": t.form, "ids": [*range(t.first, t.last + 1)], "start": t.start, "end": t.end}
             for t in sentence.multiword_tokens
@@ -158,6 +160,28 @@ def sentence_json(sentence: Sentence, text: str, with_phrases: bool = False) -> 
     if sentence.empty_nodes:
         reply["empty_nodes"] = [line for lines in sentence.empty_nodes.values() for line in lines]
     return reply
+
+
+def _words_json(sentence: Sentence) -> list[WordReply]:
+    if not (columns := sentence.columns):
+        return [_word_json(word, word_id) for word_id, word in enumerate(sentence.words, 1)]
+    tree = columns.heads, columns.relations, columns.starts, columns.ends
+    rows = zip(count(1), columns.forms, columns.lemmas, columns.analyses, *tree)
+    return [
+        {
+            "id": word_id,
+            "form": form,
+            "lemma": lemma,
+            "upos": upos,
+            "xpos": xpos,
+            "feats": _shared_attributes(feats),
+            "head": head,
+            "deprel": deprel,
+            "start": start,
+            "end": end,
+        }
+        for word_id, form, lemma, (upos, xpos, feats), head, deprel, start, end in rows
+    ]
 
 
 def _features(feats: str) -> dict[str, str]:

@@ -8,9 +8,10 @@ from typing import Annotated
 from pydantic import Field
 
 from model_core.errors import InputError
+from model_core.networks.parser.annotator import Column
 from model_core.networks.parser.architecture import PARSER
 from model_core.networks.parser.config import Decoder
-from model_core.networks.parser.parser import Column, ParseOptions
+from model_core.networks.parser.parser import ParseOptions
 from model_core.operations.context import Context
 from model_core.operations.engine import Operation
 from model_core.operations.fields import Fields, Input, Strings

@@ -1,6 +1,6 @@
 """What a network's torch module tells the torch back end and the exporter."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from torch import Tensor, nn
@@ -22,6 +22,9 @@ class NetworkModule(nn.Module):
 
     # Whether CUDA may multiply in float16. A search is bound by its small calls, and gains nothing.
     allows_half: ClassVar[bool] = False
+    # For each function whose LSTMs take a padded batch, which input holds the lengths. It comes
+    # after those of the `example`, and stays on the host, where cuDNN wants it.
+    lengths_at: ClassVar[Mapping[str, int]] = {}
 
     def functions(self) -> list[Function]:
         """The methods that `Network.run` may call, each with inputs to trace it by."""

@@ -12,7 +12,7 @@ from model_core.runtime.weights import INTEGERS, StoredWeights
 from model_core.trees.eisner import best_projective_trees
 
 # Enough to pay for reading the weights, and few enough for the activations to stay in the cache.
-_BATCH_WORDS = 256
+_BATCH_WORDS = 384
 _SLOWER_FUSIONS = ["SkipLayerNormFusion"]
 
 
@@ -50,16 +50,25 @@ class OnnxNetwork:
                 )
             except Exception as error:  # ONNX Runtime's errors share no base class
                 raise BundleError(f"{files.path / file}: cannot be loaded: {error}") from error
-            self._sessions[function] = session, [node.name for node in session.get_inputs()]
+            # Inputs are named by position, and a graph omits those that it does not use.
+            places = {n.name: int(n.name.removeprefix("input")) for n in session.get_inputs()}
+            self._sessions[function] = session, places
 
     def batch_size(self, length: int) -> int:
         # Float kernels round differently for other batch sizes, so there each sentence runs alone.
         return max(1, _BATCH_WORDS // length) if self._in_integers else 1
 
+    def padded_length(self, length: int) -> int:
+        """Four steps for each doubling, which waste about a tenth."""
+        step = 1 << max(1, length.bit_length() - 3)
+        return -(-length // step) * step
+
+    def reads(self, function: str, position: int) -> bool:
+        return position in self._sessions[function][1].values()
+
     def run(self, function: str, *inputs: Array) -> Sequence[Array]:
-        session, names = self._sessions[function]
-        # Inputs are named by position, and a graph omits those that it does not use.
-        feed = {name: inputs[int(name.removeprefix("input"))] for name in names}
+        session, places = self._sessions[function]
+        feed = {name: inputs[place] for name, place in places.items()}
         outputs: list[Array] = session.run(None, feed)
         return outputs
 

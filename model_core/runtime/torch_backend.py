@@ -49,16 +49,25 @@ class TorchNetwork:
     def __init__(self, module: nn.Module, device: str, half: bool = False) -> None:
         # With its index: in a new thread, a plain "cuda" is the first GPU, whichever we chose.
         self._module, self._device = module, next(module.parameters()).device
+        self._lengths_at = module.lengths_at if isinstance(module, NetworkModule) else {}
         self._precision = partial(torch.autocast, device, torch.float16) if half else nullcontext
 
     def batch_size(self, length: int) -> int:
-        """Memory grows with sentences × words², and for short sentences with their words."""
-        cells = 1_000_000 if self._device.type == "cuda" else 20_000
-        return max(1, cells // (length * max(length, 16)))
+        return batch_size(self._device.type, length)
+
+    def padded_length(self, length: int) -> int:
+        return padded_length(self._device.type, length)
+
+    def reads(self, function: str, position: int) -> bool:
+        return True
 
     @torch.no_grad()
     def run(self, function: str, *inputs: Array) -> Sequence[Array]:
-        tensors = (torch.as_tensor(array, device=self._device) for array in inputs)
+        on_host = self._lengths_at.get(function)
+        tensors = (
+            torch.as_tensor(array, device="cpu" if place == on_host else self._device)
+            for place, array in enumerate(inputs)
+        )
         with self._precision():
             outputs: Sequence[Array] = getattr(self._module, function)(*tensors)
         return outputs
@@ -72,6 +81,17 @@ class TorchNetwork:
         if self._device.type == "cuda":
             return checked_kernel(str(self._device))(scores, counts)
         return eisner_torch.best_projective_trees(scores, counts)
+
+
+def batch_size(device: str, length: int) -> int:
+    """Memory grows with sentences × words², and for short sentences with their words."""
+    cells = 4_000_000 if device == "cuda" else 20_000
+    return max(1, cells // (length * max(length, 16)))
+
+
+def padded_length(device: str, length: int) -> int:
+    """A GPU pays for each step of an LSTM, and little for padding, so most sentences share one."""
+    return max(64 if device == "cuda" else 8, 1 << (length - 1).bit_length())
 
 
 @cache

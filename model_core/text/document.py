@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from itertools import repeat
+from typing import TYPE_CHECKING, Literal
 
 from model_core.text.entities import Entity
 
@@ -49,8 +50,33 @@ class MultiwordToken:
 
 
 @dataclass(slots=True)
+class Columns:
+    """A sentence's words as a list for each field. The parser adds those after `ends`."""
+
+    forms: list[str]
+    starts: list[int]
+    ends: list[int]
+    lemmas: Sequence[str] = ()
+    analyses: Sequence[tuple[str, str, str]] = ()  # UPOS, XPOS and FEATS
+    heads: Sequence[int] = ()
+    relations: Sequence[str] = ()
+
+    def words(self) -> list[Word]:
+        if not self.heads:
+            spans = zip(self.forms, self.starts, self.ends, strict=True)
+            return [Word(form, start=start, end=end) for form, start, end in spans]
+        tags, blanks = zip(*self.analyses, strict=True), repeat(BLANK)
+        tree = self.heads, self.relations, blanks, blanks
+        return list(map(Word, self.forms, self.lemmas, *tags, *tree, self.starts, self.ends))
+
+
+@dataclass(slots=True)
 class Sentence:
-    """Words, and what CoNLL-U keeps beside them."""
+    """Words, and what CoNLL-U keeps beside them.
+
+    One from the segmenter has `columns` until its `words` are first read, and `/parse` answers
+    from those, without an object for each word.
+    """
 
     words: list[Word]
     multiword_tokens: list[MultiwordToken] = field(default_factory=list)
@@ -61,25 +87,48 @@ class Sentence:
     line: int = 0
     # None unless they were looked for.
     entities: list[Entity] | None = None
+    columns: Columns | None = field(default=None, init=False, repr=False, compare=False)
+
+    @classmethod
+    def in_columns(cls, columns: Columns) -> "Sentence":
+        sentence = cls([])
+        sentence.columns = columns
+        del sentence.words
+        return sentence
+
+    if not TYPE_CHECKING:  # or it would allow any name
+
+        def __getattr__(self, name: str) -> list[Word]:
+            """Python asks only for what is unset."""
+            if name != "words":
+                raise AttributeError(name)
+            self.words, self.columns = self.columns.words(), None
+            return self.words
+
+    @property
+    def length(self) -> int:
+        return len(self.columns.forms if self.columns else self.words)
 
     @property
     def forms(self) -> list[str]:
-        return [word.form for word in self.words]
+        return self.columns.forms[:] if self.columns else [word.form for word in self.words]
 
     @property
     def start(self) -> int:
-        return self.words[0].start
+        return self.columns.starts[0] if self.columns else self.words[0].start
 
     @property
     def end(self) -> int:
-        return self.words[-1].end
+        return self.columns.ends[-1] if self.columns else self.words[-1].end
 
     def entity_spans(self) -> Iterator[tuple[int, int, str]]:
         """Offsets and labels. Words may share a span, and then only their first entity has it."""
-        reached = 0
+        reached, columns = 0, self.columns
         for first, stop, label in self.entities or ():
-            if (start := self.words[first].start) >= reached:
-                yield start, (reached := self.words[stop - 1].end), label
+            start = columns.starts[first] if columns else self.words[first].start
+            if start >= reached:
+                reached = columns.ends[stop - 1] if columns else self.words[stop - 1].end
+                yield start, reached, label
 
     def tokens(self) -> Iterator[tuple[Word | MultiwordToken, list[Word]]]:
         """Yield each written token with the words that it stands for."""

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 # Control characters, byte-order marks and zero-width spaces part words as whitespace does.
 _BLANK = r"\s\x00-\x1f\x7f-\x9f\ufeff\u200b"
@@ -19,7 +18,7 @@ _GAP_FROM_A_BREAK = re.compile(rf"[\n\r\v\f\x85\u2028\u2029][{_BLANK}{_INVISIBLE
 
 def count_chunks(text: str, limit: int) -> int:
     """Count the runs between whitespace, a quick lower bound on words, to just past `limit`."""
-    return sum(1 for _ in islice(CHUNK.finditer(text), limit + 1))
+    return CHUNK.subn("", text, limit + 1)[1]
 
 
 def is_blank(text: str) -> bool:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 from model_core.errors import InputError
+from model_core.networks.parser.annotator import Column
 from model_core.networks.parser.architecture import PARSER
-from model_core.networks.parser.parser import Column, ParseOptions
+from model_core.networks.parser.parser import ParseOptions
 from model_core.operations.context import Context
 from model_core.operations.engine import Engine, Prepared
 from model_core.operations.parse import conllu_cost, laying_out_given, text_cost

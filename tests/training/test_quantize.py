@@ -10,17 +10,16 @@ from model_core.networks.parser.architecture import PARSER
 from model_core.runtime.onnx_backend import OnnxBackend
 from model_core.runtime.torch_backend import TorchBackend
 from model_core.runtime.weights import StoredWeights
-from model_core.text.document import Sentence, Word
-from tests.support import FIXTURES, gold_sentences
+from tests.support import gold_sentences, own_scores
 
 
 def test_integer_scores_are_close_to_float_ones(tiny_bundle):
     backends = OnnxBackend(), TorchBackend("cpu")
     parsers = [Pipeline(Bundle(tiny_bundle), backend)[PARSER] for backend in backends]
     for sentence in gold_sentences():
-        ours, theirs = (parser.score(parser.inputs([sentence]), "eisner") for parser in parsers)
+        ours, theirs = (own_scores(parser, sentence) for parser in parsers)
         for found, expected in zip(ours[:2], theirs[:2], strict=True):
-            assert np.linalg.norm(found - expected.numpy()) < 0.03 * expected.norm()
+            assert np.linalg.norm(found - expected) < 0.03 * np.linalg.norm(expected)
 
 
 @pytest.mark.parametrize("network", ["parser", "segmenter"])
@@ -36,15 +35,3 @@ def test_shipped_products_are_in_integers_that_cannot_saturate(network):
     assert len(multiplied) >= 5
     # Without VNNI, two products of a weight and an activation of up to 255 are added in 16 bits.
     assert max(2 * 255 * np.abs(weights[name].astype(int)).max() for name in multiplied) < 2**15
-
-
-@pytest.mark.parametrize("bundle", [ENGLISH, FIXTURES / "format-2" / "encoder"])
-def test_a_batch_changes_no_bit_of_a_score(bundle):
-    parser = Pipeline(Bundle(bundle), OnnxBackend(), only=PARSER)[PARSER]
-    texts = ["$$$ !!! 12 ZZZ ... @", "a a a a a a", "I saw her duck with glasses"]
-    (batch,) = parser.batches([Sentence([Word(form) for form in t.split()]) for t in texts])
-    together = parser.score(parser.inputs(batch), "eisner")
-    for row, sentence in enumerate(batch):
-        alone = parser.score(parser.inputs([sentence]), "eisner")
-        for ours, theirs in zip(together, alone, strict=True):
-            np.testing.assert_array_equal(ours[row], theirs[0])

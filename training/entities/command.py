@@ -154,5 +154,6 @@ def _renamed(
 
 
 def _state_size(parser: Parser) -> int:
-    size: int = parser.network.run("encode", *parser.inputs([Sentence([Word("a")])]))[2].shape[-1]
+    (batch,) = parser.batches([Sentence([Word("a")])])
+    size: int = parser.network.run("encode", *batch.inputs)[2].shape[-1]
     return size

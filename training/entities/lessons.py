@@ -14,7 +14,6 @@ from model_core.networks.parser.entities.gazetteer import Gazetteer
 from model_core.networks.parser.entities.recognizer import ROOT_IDS
 from model_core.networks.parser.parser import Parser
 from model_core.networks.parser.vocabulary import VECTOR_COLUMN
-from model_core.runtime.backend import unpadded_batches
 from model_core.text.document import Sentence, Word
 from model_core.text.entities import Entity
 from training.console import progress_bar
@@ -95,15 +94,18 @@ class _IdReader:
 
 def _read(drafts: Sequence[_Draft], labels: Sequence[str], parser: Parser) -> list[Lesson]:
     lessons, network = [], parser.network
-    batches = list(unpadded_batches(network, drafts, lambda draft: len(draft.ids)))
+    sentences = [Sentence(list(map(Word, draft.sentence.forms))) for draft in drafts]
+    draft_of = dict(zip(map(id, sentences), drafts, strict=True))
     with progress_bar() as bar:
-        for batch in bar.track(batches, description="reading with the parser"):
-            inputs = parser.inputs([Sentence(list(map(Word, d.sentence.forms))) for d in batch])
-            states = network.to_numpy(network.run("encode", *inputs)[2]).astype(np.float16)
-            rows = inputs[0][..., VECTOR_COLUMN].copy()
-            for index, ((forms, entities), ids, source, share) in enumerate(batch):
+        task = bar.add_task("reading with the parser", total=len(drafts))
+        for batch in parser.batches(sentences):
+            states = network.to_numpy(network.run("encode", *batch.inputs)[2]).astype(np.float16)
+            rows = batch.inputs.features[..., VECTOR_COLUMN].copy()
+            for index, sentence in enumerate(batch.sentences):
+                (forms, entities), ids, source, share = draft_of[id(sentence)]
                 known = (entity for entity in entities if entity.label in labels)
                 tags = np.array([OUTSIDE, *tags_of(known, len(forms), labels)])
-                arrays = states[index], rows[index], ids, tags
+                arrays = states[index, : len(ids)], rows[index, : len(ids)], ids, tags
                 lessons.append(Lesson(*arrays, entities, source, share))
+            bar.advance(task, len(batch.sentences))
     return lessons

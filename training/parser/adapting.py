@@ -10,11 +10,11 @@ from model_core.bundle.pipeline import Pipeline
 from model_core.bundle.reader import Bundle
 from model_core.errors import InputError
 from model_core.networks.architecture import Provenance
+from model_core.networks.parser.annotator import Column
 from model_core.networks.parser.architecture import PARSER
 from model_core.networks.parser.encoder.network import EncoderNetwork
 from model_core.networks.parser.lemmatizer import Lemmatizer, lemma_class
 from model_core.networks.parser.network import ParserNetwork
-from model_core.networks.parser.parser import Column
 from model_core.networks.parser.segmenter.tokenizer import TokenizerRules
 from model_core.networks.parser.vocabulary import RESERVED_IDS, UNKNOWN, ParserVocabulary
 from model_core.runtime.onnx_backend import OnnxBackend

@@ -103,7 +103,7 @@ def _as_sentences(entries: Sequence[_Entry], segmenter: Segmenter) -> Iterator[S
         documents = iter(segmenter.segment_all(lines, False, Limits()))
         for entry in part:
             found = next(documents).sentences if isinstance(entry, str) else [_sentence(entry)]
-            yield from (sentence for sentence in found if len(sentence.words) <= _MOST_WORDS)
+            yield from (sentence for sentence in found if sentence.length <= _MOST_WORDS)
 
 
 def _sentence(given: _Given) -> Sentence:

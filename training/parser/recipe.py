@@ -100,6 +100,8 @@ class ParserRecipe(Config):
     decoder: Literal["auto", "eisner", "mst"] = "auto"
     encoder: EncoderChoice | None = None
     network: ParserConfig
+    # For this run, in place of the network's own, which --init takes from its bundle.
+    dropout: Rate | None = None
     objective: ParserObjectiveConfig = ParserObjectiveConfig()
     data: ParserDataConfig = ParserDataConfig()
     schedule: Schedule

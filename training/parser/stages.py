@@ -191,7 +191,10 @@ class Stages:
 
     def _network(self, vocabulary: ParserVocabulary, vectors: Vectors | None) -> ParserNetwork:
         torch.manual_seed(self.recipe.seed)
-        network = ParserNetwork(self.recipe.network, vocabulary)
+        config = self.recipe.network
+        if self.recipe.dropout is not None:
+            config = config.model_copy(update={"dropout": self.recipe.dropout})
+        network = ParserNetwork(config, vocabulary)
         if self.origin:
             self.origin.initialize(network, vocabulary)
         elif vectors:

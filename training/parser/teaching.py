@@ -47,6 +47,8 @@ def taught_examples(
             "train the teacher on the same treebank"
         )
     folder.mkdir(parents=True, exist_ok=True)
+    # A lesson of like lengths fills the teacher's batches.
+    sentences = sorted(sentences, key=lambda sentence: sentence.length)
 
     def examples_of(start: int) -> list[ParserExample]:
         part = sentences[start : start + _SENTENCES_PER_LESSON]
@@ -54,7 +56,7 @@ def taught_examples(
         analyses = _translated(lesson["analyses"], lesson["analysis_weights"], analysis_ids)
         relations = _translated(lesson["relations"], lesson["relation_weights"], relation_ids)
         for sentence in part:
-            size = len(sentence.words)
+            size = sentence.length
             rows, cells = slice(word, word + size), slice(cell, cell + size * (size + 1))
             example = ParserExample(
                 sentence.forms,
@@ -92,17 +94,19 @@ def _stored_lesson(sentences: Sequence[Sentence], teacher: Pipeline, folder: Pat
 def _lesson(sentences: Sequence[Sentence], teacher: Parser) -> Lesson:
     found: dict[int, Lesson] = {}
     for batch in teacher.batches(sentences):
-        scores = teacher.score(teacher.inputs(batch), teacher.decoder)
-        analyses, arcs, heads, relations = map(teacher.network.to_numpy, scores)
-        _, marginals = MARGINALS[teacher.decoder](arcs, [len(s.words) for s in batch])
-        for row, sentence in enumerate(batch):
-            likely_analyses = _likeliest(analyses[row, 1:])
-            likely_relations = _likeliest(relations[row, 1:])
+        scores = teacher.score(batch.inputs, teacher.decoder)
+        wanted = scores.analyses, scores.arcs, scores.heads, scores.relations
+        analyses, arcs, heads, relations = map(teacher.network.to_numpy, wanted)
+        _, marginals = MARGINALS[teacher.decoder](arcs, batch.inputs.lengths - 1)
+        for row, sentence in enumerate(batch.sentences):
+            size = sentence.length + 1
+            likely_analyses = _likeliest(analyses[row, 1:size])
+            likely_relations = _likeliest(relations[row, 1:size])
             found[id(sentence)] = {
                 "analyses": likely_analyses.ids,
                 "analysis_weights": likely_analyses.weights,
-                "heads": heads[row, 1:].astype(np.int32),
-                "arcs": marginals[row, 1:].astype(np.float16).ravel(),
+                "heads": heads[row, 1:size].astype(np.int32),
+                "arcs": marginals[row, 1:size, :size].astype(np.float16).ravel(),
                 "relations": likely_relations.ids,
                 "relation_weights": likely_relations.weights,
             }

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from model_core.networks.parser.parser import Parser
+from model_core.runtime.backend import Array
 from model_core.steps import Steps, Work
 from model_core.text.document import Sentence, Word
 from model_core.trees.kernels import BEST_TREES, MARGINALS
@@ -51,27 +52,34 @@ class _Weighing:
     parser: Parser
 
     def __call__(self, items: Sequence[Beliefs]) -> None:
-        for beliefs in items:
-            self._weigh(beliefs)
+        network = self.parser.network
+        owners = {id(beliefs.sentence): beliefs for beliefs in items}
+        for batch in self.parser.batches(beliefs.sentence for beliefs in items):
+            analyses, arcs, latent = network.run("encode", *batch.inputs)
+            analyses, arcs = network.to_numpy(analyses), network.to_numpy(arcs)
+            for row, sentence in enumerate(batch.sentences):
+                own, size = slice(row, row + 1), sentence.length + 1
+                chances = _softmax(analyses[row, 1:size])
+                scores = arcs[own, :size, :size]
+                self._weigh(owners[id(sentence)], chances, scores, latent[own, :size])
 
-    def _weigh(self, beliefs: Beliefs) -> None:
+    def _weigh(self, beliefs: Beliefs, chances: Floats, scores: Floats, latent: Array) -> None:
+        """`chances` is [words, analyses], `scores` [1, T, T] and `latent` [1, T, D]."""
         parser, sentence = self.parser, beliefs.sentence
         network, decoder = parser.network, parser.decoder
-        analyses, arcs, latent = network.run("encode", *parser.inputs([sentence]))
-        scores, chances = network.to_numpy(arcs), _softmax(network.to_numpy(analyses)[0, 1:])
         beliefs.arcs = MARGINALS[decoder](scores, [len(chances)])[1][0, 1:]
         beliefs.tags = [{} for _ in chances]
         for index, analysis in zip(*np.nonzero(chances > 1e-3), strict=True):
             own, tag = beliefs.tags[index], parser.vocabulary.analyses[analysis][1]
             own[tag] = own.get(tag, 0.0) + float(chances[index, analysis])
-        parser.tag(sentence.words, chances.argmax(-1))
+        parser.annotator.tag(sentence.words, chances)
 
         def attached(scores: Floats) -> tuple[Sentence, Floats]:
             heads = BEST_TREES[decoder](scores, [len(chances)])
             relations = _softmax(network.to_numpy(network.run("label", latent, heads)[0])[0, 1:])
             relations[:, parser.vocabulary.relations.index("root")] = 0
             words = [replace(word) for word in sentence.words]
-            parser.attach(words, heads[0, 1:], relations.argmax(-1))
+            parser.annotator.attach(words, heads[0, 1:], relations.argmax(-1))
             return Sentence(words), relations
 
         best, relations = attached(scores)

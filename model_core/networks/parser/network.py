@@ -1,6 +1,6 @@
 """The inference half of the Variational Autoencoding Parser: Q(z | x) and the scores of P(T | z).
 
-B is sentences and T their common length, the root included. Section numbers are the paper's.
+B is sentences and T their padded length, the root included. Section numbers are the paper's.
 """
 
 from typing import NamedTuple
@@ -33,9 +33,9 @@ class Stream(nn.Module):
         self.mean = mlp(2 * config.hidden, *hidden, config.latent)
         self.log_variance = mlp(2 * config.hidden, *hidden, config.latent)
 
-    def forward(self, inputs: Tensor) -> Gaussian:
+    def forward(self, inputs: Tensor, lengths: Tensor | None = None) -> Gaussian:
         """[B, T, input] → a Gaussian over [B, T, latent]."""
-        states = self.dropout(self.lstm(inputs))
+        states = self.dropout(self.lstm(inputs, lengths))
         # Starting with little noise lets the first gradients through.
         return Gaussian(self.mean(states).float(), self.log_variance(states).float() - 5)
 
@@ -102,6 +102,7 @@ class ParserNetwork(NetworkModule):
     """Streams for words, tags and external embeddings (section 4.1), and the heads on them."""
 
     allows_half = True
+    lengths_at = {"encode": 3}
     tag_of_analysis: Tensor
 
     def __init__(self, config: ParserConfig, vocabulary: ParserVocabulary) -> None:
@@ -148,25 +149,32 @@ class ParserNetwork(NetworkModule):
 
     def functions(self) -> list[Function]:
         ids = torch.zeros(1, 16, FIRST_SPELLING_COLUMN + SPELLING_FEATURES, dtype=torch.long)
-        inputs = [ids, ids[..., 0].clone()]
-        if self.config.encoder:
-            inputs.append(torch.zeros(1, 15, self.config.encoder.width))
+        context = torch.zeros(1, 15, self.config.encoder.width if self.config.encoder else 0)
+        inputs = [ids, ids[..., 0].clone(), context]
         latent = self.encode(*inputs)[2].detach()
-        return [Function("encode", inputs, 2), Function("label", (latent, inputs[1]), 2)]
+        return [
+            Function("encode", inputs, 2),
+            Function("label", (latent, inputs[1]), 2),
+        ]
 
     def infer(
-        self, features: Tensor, given_tags: Tensor, context: Tensor | None = None
+        self,
+        features: Tensor,
+        given_tags: Tensor,
+        context: Tensor | None = None,
+        lengths: Tensor | None = None,
     ) -> Encoding:
         """Sample each stream's z in training, and take its mean otherwise (section 4).
 
         `features` is [B, T, F]. Where `given_tags` [B, T] is UNKNOWN, the tag stream reads the
         tag that the other streams predict. `context` [B, T − 1, C] is a pretrained encoder's.
+        `lengths` [B] count the root.
         """
         posteriors: dict[str, Gaussian] = {}
         latents: dict[str, Tensor] = {}
 
         def run(name: str, inputs: Tensor) -> None:
-            posterior = posteriors[name] = self.streams[name](inputs)
+            posterior = posteriors[name] = self.streams[name](inputs, lengths)
             latents[name] = posterior.sample() if self.training else posterior.mean
 
         embedded = [self.words(features[..., WORD_COLUMN])]
@@ -175,7 +183,7 @@ class ParserNetwork(NetworkModule):
         if self.config.vectors_beside_words:
             # They have unit variance, and would drown the learned embeddings.
             embedded.append(0.5 * self.vectors(features[..., VECTOR_COLUMN]))
-        if context is not None:
+        if self.config.encoder:
             embedded.append(nn.functional.pad(self.context(context), (0, 0, 1, 0)))
         run("words", torch.cat(embedded, -1))
         if self.config.vectors:
@@ -189,10 +197,14 @@ class ParserNetwork(NetworkModule):
         return Encoding(posteriors, latents, analysis_scores, tags)
 
     def encode(
-        self, features: Tensor, given_tags: Tensor, context: Tensor | None = None
+        self,
+        features: Tensor,
+        given_tags: Tensor,
+        context: Tensor | None = None,
+        lengths: Tensor | None = None,
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Return analysis scores [B, T, A], arc scores [B, T, T] and the latent [B, T, D]."""
-        encoding = self.infer(features, given_tags, context)
+        encoding = self.infer(features, given_tags, context, lengths)
         latent = encoding.latent
         return encoding.analysis_scores, self.arcs(latent), latent
 

@@ -2,51 +2,85 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from typing import Literal, NamedTuple
+from functools import partial
+from itertools import chain, islice
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from model_core.errors import InputError
+from model_core.networks.parser.annotator import Annotator, Column
 from model_core.networks.parser.config import Decoder, ParserConfig
 from model_core.networks.parser.encoder.encoder import Encoder
 from model_core.networks.parser.entities.recognizer import Recognizer
 from model_core.networks.parser.lemmatizer import Lemmatizer
+from model_core.networks.parser.memo import Memo
 from model_core.networks.parser.vocabulary import (
-    CACHED_FORMS,
-    LONGEST_CACHED_FORM,
     ROOT,
     ROOT_ROW,
     UNKNOWN,
     ParserVocabulary,
+    real_places,
     unpacked,
 )
-from model_core.runtime.backend import Array, Network, unpadded_batches
+from model_core.runtime.backend import Array, Network, overlapped, padded_batches
 from model_core.steps import Work
-from model_core.text.document import BLANK, Sentence, Word
+from model_core.text.document import Sentence
 from model_core.trees.kernels import MARGINALS
 from model_core.trees.scores import Floats, Integers
 from model_core.trees.spanning import best_spanning_trees
 
-Column = Literal["lemma", "upos", "xpos", "feats"]
-_TAG_COLUMNS: tuple[Column, ...] = ("upos", "xpos", "feats")
 NO_ENTITIES = (
     "entities: this bundle has none; choose another bundle, "
     "or add them with `syntagma-train entities`"
 )
-_SECONDS_A_SENTENCE, _SECONDS_A_WORD = 100e-6, 45e-6
+_SECONDS_A_SENTENCE, _SECONDS_A_WORD = 50e-6, 45e-6
 _SECONDS_A_WORD_FOR_ENTITIES = 8e-6
 # Decoding n words looks at about n³ splits; by whether it also sums over them for confidences.
 _SECONDS_A_SPLIT = {False: 0.15e-9, True: 1.2e-9}
+_BATCHES_FOR_THE_ENCODER = 16
+_ROOT_FEATURES = unpacked([ROOT_ROW])[0]
+
+
+class Inputs(NamedTuple):
+    """The arguments of the network's `encode`. T is the padded length, the root included."""
+
+    features: Integers  # [B, T, F]
+    given_tags: Integers  # [B, T]
+    context: Floats  # [B, T − 1, C]; without an encoder, C is 0
+    lengths: Integers  # [B], the root included
+
+
+class Batch(NamedTuple):
+    """B sentences, longest first."""
+
+    sentences: list[Sentence]
+    forms: list[str]  # of them all
+    is_word: NDArray[np.bool_]  # [B, T]: neither the root nor padding
+    inputs: Inputs
 
 
 class Scores(NamedTuple):
-    """The network's view of B sentences of T − 1 words, still on its device."""
+    """The network's view of a batch, still on its device."""
 
     analyses: Array  # [B, T, analyses]
     arcs: Array  # [B, modifier, head]
+    latent: Array  # [B, T, D]
     heads: Array  # [B, T]: the best tree
     relations: Array  # [B, T, relations], given `heads`
+
+
+class _Choices(NamedTuple):
+    """What the host needs of a batch's scores. Without an option, its array is None."""
+
+    batch: Batch
+    analyses: Array  # [B, T], or with `keep` the scores
+    heads: Array
+    relations: Array
+    arcs: Array
+    entities: Array
 
 
 class ParseOptions(NamedTuple):
@@ -87,13 +121,11 @@ class Parser:
     ) -> None:
         self.vocabulary, self.network, self._recognizer = vocabulary, network, recognizer
         self.decoder: Decoder = decoder
-        self._lemmatizer, self._encoder = lemmatizer, encoder
-        self._row = partial(vocabulary.feature_row, buckets=config.spelling_buckets)
-        self._cached_row = lru_cache(CACHED_FORMS)(self._row)
-        self._cached_lemma = lru_cache(CACHED_FORMS)(self._lemma)
+        self.annotator, self._encoder = Annotator(vocabulary, lemmatizer), encoder
+        self._rows = Memo(partial(vocabulary.feature_row, buckets=config.spelling_buckets))
         self._tag_column, self._tag_ids = config.tag_column, vocabulary.tag_ids(config.tag_column)
-        self._values = {name: np.array(vocabulary.column_values(name)) for name in _TAG_COLUMNS}
         self._root = vocabulary.relations.index("root")
+        self._pads = network.reads("encode", Inputs._fields.index("lengths"))
 
     def recognizer(self) -> Recognizer:
         """Raises an `InputError` if the bundle has no entities."""
@@ -110,100 +142,107 @@ class Parser:
         entities: bool = False,
     ) -> None:
         """Columns in `keep` stay as given, and given tags steer the other tags and the tree."""
-        decoder, to_numpy = decoder or self.decoder, self.network.to_numpy
-        for batch in self.batches(sentences):
-            inputs = self.inputs(batch, keep)
-            scores, latent = self._scores_and_latent(inputs, decoder)
-            if entities:
-                found = self.recognizer().entities([s.forms for s in batch], inputs[0], latent)
-                for sentence, own in zip(batch, found, strict=True):
-                    sentence.entities = own
-            scores.relations[..., self._root] = -np.inf
-            heads, relations = to_numpy(scores.heads), to_numpy(scores.relations.argmax(-1))
-            analyses = to_numpy(scores.analyses if keep else scores.analyses.argmax(-1))
-            for row, sentence in enumerate(batch):
-                self.attach(sentence.words, heads[row, 1:], relations[row, 1:])
-                if keep:
-                    self._tag_around(sentence.words, analyses[row, 1:], keep)
-                else:
-                    self.tag(sentence.words, analyses[row, 1:])
-            if confidence:
-                lengths = [len(sentence.words) for sentence in batch]
-                _, marginals = MARGINALS[decoder](to_numpy(scores.arcs), lengths)
-                for row, sentence in enumerate(batch):
-                    for position, word in enumerate(sentence.words, 1):
-                        word.confidence = float(marginals[row, position, word.head])
+        options = ParseOptions(decoder or self.decoder, confidence, frozenset(keep), entities)
+        batches = self.batches(sentences, keep)
+        for choices in overlapped(batches, partial(self._choose, options), self._fetch):
+            self._annotate(options, choices)
 
     def work(self, sentences: Iterable[Sentence], options: ParseOptions = _DEFAULTS) -> Work:
         """`parse`, to be done later. Sorted by length, any slice of it makes full batches."""
         options = options._replace(decoder=options.decoder or self.decoder)
         cubic = _SECONDS_A_SPLIT[options.confidence]
         linear = _SECONDS_A_WORD + options.entities * _SECONDS_A_WORD_FOR_ENTITIES
-        ordered = sorted(sentences, key=lambda sentence: len(sentence.words))
-        lengths = (len(sentence.words) for sentence in ordered)
+        ordered = sorted(sentences, key=attrgetter("length"))
+        lengths = (sentence.length for sentence in ordered)
         costs = [_SECONDS_A_SENTENCE + linear * n + cubic * n**3 for n in lengths]
         return Work(_Parsing(self, options), ordered, costs)
 
-    def batches(self, sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
-        return unpadded_batches(self.network, sentences, lambda sentence: len(sentence.words))
+    def batches(
+        self, sentences: Iterable[Sentence], keep: Collection[Column] = ()
+    ) -> Iterator[Batch]:
+        groups = padded_batches(self.network, sentences, lambda one: one.length + 1, self._pads)
+        # The encoder groups by pieces, and fills its batches only from several of ours.
+        while part := list(islice(groups, _BATCHES_FOR_THE_ENCODER if self._encoder else 1)):
+            states: Iterator[Floats] | None = None
+            if self._encoder:
+                states = iter(self._encoder.word_states([s.forms for own, _ in part for s in own]))
+            for own, size in part:
+                yield self._batch(own, size, keep, states)
 
-    def inputs(self, batch: Sequence[Sentence], keep: Collection[Column] = ()) -> list[Array]:
-        """The arguments of the network's `encode`."""
-        rows, cached, plain = [], self._cached_row, self._row
-        forms = [sentence.forms for sentence in batch]
-        for sentence in forms:
-            rows.append(ROOT_ROW)
-            rows += [cached(f) if len(f) < LONGEST_CACHED_FORM else plain(f) for f in sentence]
-        features = unpacked(rows).reshape(len(batch), len(forms[0]) + 1, -1)  # [B, T, F]
-        given = np.full(features.shape[:2], UNKNOWN, np.int64)
+    def _batch(
+        self,
+        sentences: list[Sentence],
+        size: int,
+        keep: Collection[Column],
+        states: Iterator[Floats] | None,
+    ) -> Batch:
+        """It takes its sentences' own from an encoder's `states`."""
+        by_sentence = [sentence.forms for sentence in sentences]
+        forms = list(chain.from_iterable(by_sentence))
+        lengths = np.fromiter(map(len, by_sentence), np.int64) + 1
+        is_word = real_places(lengths, size)
+        is_word[:, 0] = False
+        features = np.zeros((len(sentences), size, len(_ROOT_FEATURES)), np.int64)
+        features[:, 0] = _ROOT_FEATURES
+        features[is_word] = unpacked(list(map(self._rows.__getitem__, forms)))
+        given = np.full(is_word.shape, UNKNOWN, np.int64)
         given[:, 0] = ROOT
         if (column := self._tag_column) in keep:
-            given[:, 1:] = [
-                [self._tag_ids.get(getattr(word, column), UNKNOWN) for word in sentence.words]
-                for sentence in batch
-            ]
-        context = [np.stack(self._encoder.word_states(forms))] if self._encoder else []
-        return [features, given, *context]
+            tags = (getattr(word, column) for sentence in sentences for word in sentence.words)
+            given[is_word] = [self._tag_ids.get(tag, UNKNOWN) for tag in tags]
+        width = self._encoder.width if self._encoder else 0
+        context = np.zeros((len(sentences), size - 1, width), np.float32)
+        if states:
+            context[is_word[:, 1:]] = np.concatenate(list(islice(states, len(sentences))))
+        return Batch(sentences, forms, is_word, Inputs(features, given, context, lengths))
 
-    def score(self, inputs: Sequence[Array], decoder: Decoder) -> Scores:
+    def score(self, inputs: Inputs, decoder: Decoder) -> Scores:
         """With Eisner's decoder, nothing leaves the device between the inputs and the labels."""
-        return self._scores_and_latent(inputs, decoder)[0]
-
-    def _scores_and_latent(self, inputs: Sequence[Array], decoder: Decoder) -> tuple[Scores, Array]:
-        network, (count, size) = self.network, inputs[1].shape
+        network, words = self.network, (inputs.lengths - 1).tolist()
         analyses, arcs, latent = network.run("encode", *inputs)
         if decoder == "eisner":
-            heads = network.projective_trees(arcs, [size - 1] * count)
+            heads = network.projective_trees(arcs, words)
         else:
-            heads = best_spanning_trees(network.to_numpy(arcs), [size - 1] * count)
-        return Scores(analyses, arcs, heads, *network.run("label", latent, heads)), latent
+            heads = best_spanning_trees(network.to_numpy(arcs), words)
+        return Scores(analyses, arcs, latent, heads, *network.run("label", latent, heads))
 
-    def attach(self, words: list[Word], heads: Integers, relations: Integers) -> None:
-        names = self.vocabulary.relations
-        for word, head, relation in zip(words, heads.tolist(), relations.tolist(), strict=True):
-            word.head, word.deprel = head, names[relation] if head else "root"
-
-    def tag(self, words: list[Word], chosen: Integers) -> None:
-        analyses, cached, plain = self.vocabulary.analyses, self._cached_lemma, self._lemma
-        for word, best in zip(words, chosen.tolist(), strict=True):
-            word.upos, word.xpos, word.feats = analyses[best]
-            word.lemma = (cached if len(word.form) < LONGEST_CACHED_FORM else plain)(
-                word.form, best
+    def _choose(self, options: ParseOptions, batch: Batch) -> _Choices:
+        scores, inputs = self.score(batch.inputs, options.decoder or self.decoder), batch.inputs
+        scores.relations[..., self._root] = -np.inf
+        entities = None
+        if options.entities:
+            entities = self.recognizer().score(
+                batch.forms, batch.is_word, inputs.features, scores.latent, inputs.lengths
             )
+        return _Choices(
+            batch,
+            scores.analyses if options.keep else scores.analyses.argmax(-1),
+            scores.heads,
+            scores.relations.argmax(-1),
+            scores.arcs if options.confidence else None,
+            entities,
+        )
 
-    def _tag_around(self, words: list[Word], scores: Floats, keep: Collection[Column]) -> None:
-        """`scores` is [words, analyses]."""
-        for column in _TAG_COLUMNS:
-            if column in keep:
-                given = np.array([getattr(word, column) for word in words], object)[:, None]
-                # A bonus, not a mask: some analysis must win even for a tag that we never saw.
-                scores = scores + 1e3 * ((self._values[column] == given) & (given != BLANK))
-        predicted = [(i, name) for i, name in enumerate(_TAG_COLUMNS) if name not in keep]
-        for word, best in zip(words, scores.argmax(-1).tolist(), strict=True):
-            for index, column in predicted:
-                setattr(word, column, self.vocabulary.analyses[best][index])
-            if "lemma" not in keep:
-                word.lemma = self._lemmatizer.lemma(word)
+    def _fetch(self, choices: _Choices) -> _Choices:
+        arrays = (None if array is None else self.network.to_numpy(array) for array in choices[1:])
+        return _Choices(choices.batch, *arrays)
 
-    def _lemma(self, form: str, analysis: int) -> str:
-        return self._lemmatizer.lemma(Word(form, BLANK, *self.vocabulary.analyses[analysis]))
+    def _annotate(self, options: ParseOptions, choices: _Choices) -> None:
+        (sentences, forms, is_word, inputs), analyses, heads, relations, arcs, entities = choices
+        if options.keep:
+            for row, sentence in enumerate(sentences):
+                own = row, is_word[row]
+                self.annotator.attach(sentence.words, heads[own], relations[own])
+                self.annotator.tag(sentence.words, analyses[own], options.keep)
+        else:
+            chosen = analyses[is_word], heads[is_word], relations[is_word]
+            self.annotator.annotate(sentences, forms, *chosen)
+        if options.entities:
+            found = self.recognizer().entities(entities, is_word)
+            for sentence, own_entities in zip(sentences, found, strict=True):
+                sentence.entities = own_entities
+        if options.confidence:
+            _, marginals = MARGINALS[options.decoder or self.decoder](arcs, inputs.lengths - 1)
+            for row, sentence in enumerate(sentences):
+                for position, word in enumerate(sentence.words, 1):
+                    word.confidence = float(marginals[row, position, word.head])

@@ -4,12 +4,13 @@ import re
 import struct
 import zlib
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from model_core.config import Config
+from model_core.networks.parser.memo import Memo
 from model_core.text.normalize import normalize
 
 UNKNOWN, ROOT = 0, 1
@@ -17,8 +18,6 @@ RESERVED_IDS = 2
 # Columns of a feature row; the hashed spelling features follow them.
 WORD_COLUMN, VECTOR_COLUMN, FIRST_SPELLING_COLUMN = 0, 1, 2
 SPELLING_FEATURES = 8
-# Caches by form are bounded, in entries and in the size of each.
-CACHED_FORMS, LONGEST_CACHED_FORM = 30_000, 40
 _ROW = struct.Struct(f"{FIRST_SPELLING_COLUMN + SPELLING_FEATURES}q")
 ROOT_ROW = _ROW.pack(ROOT, ROOT, *[0] * SPELLING_FEATURES)
 # A spelling feature is hashed after the mark of its kind, and a CRC can go on from the mark's.
@@ -33,12 +32,8 @@ def word_key(form: str) -> str:
     return key if key.isalpha() else _DIGIT.sub("0", key)
 
 
-def spelling(form: str) -> tuple[str, tuple[int, ...]]:
-    """Return the word's key, and the hashes of its shape, prefixes and suffixes."""
-    return (_cached_spelling if len(form) < LONGEST_CACHED_FORM else _spelling)(form)
-
-
 def _spelling(form: str) -> tuple[str, tuple[int, ...]]:
+    """Return the word's key, and the hashes of its shape, prefixes and suffixes."""
     key = word_key(form)
     affixes = _shape(form), key[:1], key[:3], key[:5], key[-1:], key[-2:], key[-3:], key[-4:]
     encode = str.encode if form.isascii() else _encoded
@@ -46,7 +41,8 @@ def _spelling(form: str) -> tuple[str, tuple[int, ...]]:
 
 
 # The parser meets a new word just after the segmenter has.
-_cached_spelling = lru_cache(4096)(_spelling)
+SPELLINGS = Memo(_spelling, 16_000)
+spelling = SPELLINGS.__getitem__
 
 
 def stable_hash(feature: str) -> int:
@@ -61,6 +57,11 @@ def _encoded(feature: str) -> bytes:
 def unpacked(rows: Sequence[bytes]) -> NDArray[np.int64]:
     """Rows of features are kept as bytes, which join far faster than tuples."""
     return np.frombuffer(bytearray().join(rows), np.int64).reshape(len(rows), -1)
+
+
+def real_places(lengths: NDArray[np.int64], size: int) -> NDArray[np.bool_]:
+    """[B] → [B, size], which is false at the padding."""
+    return np.arange(size) < lengths[:, None]
 
 
 def _shape(form: str) -> str:

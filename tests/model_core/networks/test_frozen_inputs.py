@@ -39,4 +39,6 @@ def test_the_segmenter_and_the_parser_read_text_as_released(english):
     text = " ".join([*gold_texts(), "“Café’s” e-mail\u00ad: a,b,c 😀 www.a.com/b?c=1 U.S. 3.5%"])
     reader = PieceReader(Bundle(ENGLISH).load("segmenter/tokenizer.json", TokenizerRules), 16384)
     rows = [english[PARSER].vocabulary.feature_row(form, 16384).hex() for form in text.split()]
-    assert digest([list(reader.paragraphs(text, 2048)), rows]) == "42de8f5c5716"
+    paragraphs = reader.paragraphs(text, 2048)
+    pieces = [[p.features, p.starts, p.ends, p.spaced, p.parted] for p in paragraphs]
+    assert digest([pieces, rows]) == "42de8f5c5716"

@@ -25,7 +25,7 @@ from model_core.runtime.torch_backend import TorchBackend, TorchNetwork, checked
 from model_core.steps import finish
 from model_core.text.pos_sequence import Slot
 from model_core.trees import eisner_torch
-from tests.support import FIXTURES, gold_sentences, gold_texts
+from tests.support import FIXTURES, gold_sentences, gold_texts, inputs_of
 
 LEAST_AGREEMENT = 0.995
 
@@ -93,17 +93,19 @@ def test_another_thread_parses_on_the_gpu_that_was_chosen():
     with torch.cuda.device(last := torch.cuda.device_count() - 1):
         parser = Pipeline(Bundle(ENGLISH), TorchBackend("cuda"), only=PARSER)[PARSER]
     with ThreadPoolExecutor(1) as pool:
-        scores = pool.submit(parser.score, parser.inputs(gold_sentences()[:1]), "eisner").result()
+        scores = pool.submit(
+            parser.score, inputs_of(parser, gold_sentences()[0]), "eisner"
+        ).result()
     assert {tensor.device.index for tensor in scores} == {last}
 
 
 def test_nothing_goes_to_the_host_between_features_and_labels():
     """The meta device has shapes and no values, so reading one there raises an error."""
     parser = Pipeline(Bundle(ENGLISH), TorchBackend("meta"), only=PARSER)[PARSER]
-    scores = parser.score(parser.inputs(gold_sentences()[:1]), "eisner")
+    scores = parser.score(inputs_of(parser, gold_sentences()[0]), "eisner")
     assert all(tensor.is_meta for tensor in scores)
     with pytest.raises(NotImplementedError):
-        parser.score(parser.inputs(gold_sentences()[:1]), "mst")
+        parser.score(inputs_of(parser, gold_sentences()[0]), "mst")
 
 
 @pytest.mark.parametrize(

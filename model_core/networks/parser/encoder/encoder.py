@@ -8,7 +8,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from model_core.networks.parser.encoder.config import EncoderConfig
-from model_core.runtime.backend import Network, unpadded_batches
+from model_core.runtime.backend import Network, padded_batches
 from model_core.text.normalize import normalize
 from model_core.trees.scores import Floats
 
@@ -28,7 +28,7 @@ class Encoder:
 
     def __init__(self, config: EncoderConfig, tokenizer: str, network: Network) -> None:
         """`tokenizer` is the JSON of a Hugging Face tokenizer."""
-        self._config, self._network = config, network
+        self.width, self._config, self._network = config.width, config, network
         self._tokenizer = Tokenizer.from_str(tokenizer)
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
@@ -47,11 +47,14 @@ class Encoder:
                 span = slice(len(ids) * part // count, len(ids) * (part + 1) // count)
                 window = [config.start_piece, *ids[span], config.end_piece]
                 parts.append((window, target[span]))
-        for batch in unpadded_batches(self._network, parts, lambda part: len(part[0])):
-            windows, targets = zip(*batch, strict=True)
-            (output,) = self._network.run("embed", np.array(windows, np.int64))
-            for target, rows in zip(targets, self._network.to_numpy(output), strict=True):
-                target[:] = rows[1:-1]
+        network = self._network
+        pads = network.reads("embed", 1)
+        for batch, size in padded_batches(network, parts, lambda part: len(part[0]), pads):
+            windows = [window + [config.end_piece] * (size - len(window)) for window, _ in batch]
+            lengths = [len(window) for window, _ in batch]
+            (output,) = network.run("embed", np.array(windows, np.int64), np.array(lengths))
+            for (_, target), rows in zip(batch, network.to_numpy(output), strict=True):
+                target[:] = rows[1 : len(target) + 1]
         return [pooling @ rows for (_, pooling), rows in zip(pieces, states, strict=True)]
 
     def _split(self, forms: Sequence[str]) -> _Pieces:

@@ -1,6 +1,6 @@
 """The transformer of BERT and RoBERTa (Devlin et al. 2019), in a form that traces to any length.
 
-B is sentences, P their common length in pieces, and D the width.
+B is sentences, P their padded length in pieces, and D the width.
 """
 
 import torch
@@ -24,19 +24,21 @@ class Block(nn.Module):
         self.contract = BalancedLinear(config.feed_forward, config.width)
         self.norm = nn.LayerNorm(config.width, config.norm_epsilon)
 
-    def forward(self, states: Tensor) -> Tensor:
-        """[B, P, D] → [B, P, D]."""
+    def forward(self, states: Tensor, is_padding: Tensor | None = None) -> Tensor:
+        """[B, P, D], [B, P] → [B, P, D]."""
         shape = (states.shape[0], -1, 3, self.heads, self.head_width)
         query, key, value = self.query_key_value(states).view(shape).permute(2, 0, 3, 1, 4)
-        weights = (query @ key.transpose(2, 3) * self.head_width**-0.5).softmax(-1)
-        attended = (weights @ value).transpose(1, 2).flatten(2)
+        scores = query @ key.transpose(2, 3) * self.head_width**-0.5
+        if is_padding is not None:
+            scores = scores.masked_fill(is_padding[:, None, None], -torch.inf)
+        attended = (scores.softmax(-1) @ value).transpose(1, 2).flatten(2)
         states = self.attention_norm(states + self.attended(attended))
         output: Tensor = self.norm(states + self.contract(nn.functional.gelu(self.expand(states))))
         return output
 
 
 class EncoderNetwork(NetworkModule):
-    """Nothing is padded, so there is no attention mask."""
+    """The ONNX graph takes no padding, which would cost a CPU more than it saves."""
 
     allows_half = True
 
@@ -51,10 +53,11 @@ class EncoderNetwork(NetworkModule):
     def functions(self) -> list[Function]:
         return [Function("embed", (torch.zeros(1, 3, dtype=torch.long),), 2)]
 
-    def embed(self, pieces: Tensor) -> tuple[Tensor]:
+    def embed(self, pieces: Tensor, lengths: Tensor | None = None) -> tuple[Tensor]:
         """[B, P] → the mean of the last layers' states [B, P, D]."""
         positions = torch.arange(pieces.shape[1], device=pieces.device)
+        is_padding = None if lengths is None else positions >= lengths[:, None]
         states = [self.norm(self.pieces(pieces) + self.positions(positions))]
         for block in self.blocks:
-            states.append(block(states[-1]))
+            states.append(block(states[-1], is_padding))
         return (torch.stack(states[-self.mixed_layers :]).mean(0),)

@@ -1,4 +1,4 @@
-"""The entity network. B is sentences and T their common length, the root included."""
+"""The entity network. B is sentences and T their padded length, the root included."""
 
 import torch
 from torch import Tensor, nn
@@ -16,6 +16,7 @@ class EntityNetwork(NetworkModule):
     """scores = W [x; BiLSTM(x)], with x = clip(U z + V [vector; embeddings], 0, 4)."""
 
     allows_half = True
+    lengths_at = {"score": 3}
     # [tags]: added to the scores. Training sets it on the dev set, to balance precision and recall.
     leanings: Tensor
     # The bounds of these layers' inputs hold by construction, so export needs no corpus.
@@ -36,11 +37,14 @@ class EntityNetwork(NetworkModule):
     def functions(self) -> list[Function]:
         sizes = self.config.state_size, self.config.vector_size
         floats = [torch.zeros(1, 16, size) for size in sizes]
-        return [Function("score", [*floats, torch.zeros(1, 16, COLUMNS, dtype=torch.long)], 2)]
+        ids = torch.zeros(1, 16, COLUMNS, dtype=torch.long)
+        return [Function("score", [*floats, ids], 2)]
 
-    def score(self, states: Tensor, vectors: Tensor, ids: Tensor) -> tuple[Tensor]:
+    def score(
+        self, states: Tensor, vectors: Tensor, ids: Tensor, lengths: Tensor | None = None
+    ) -> tuple[Tensor]:
         """The parser's z [B, T, D] and vectors [B, T, V], and ids [B, T, 6] → [B, T, tags]."""
-        return (self.classify(self.mix(states, vectors, ids)) + self.leanings,)
+        return (self.classify(self.mix(states, vectors, ids), lengths) + self.leanings,)
 
     def mix(self, states: Tensor, vectors: Tensor, ids: Tensor) -> Tensor:
         """x before it is clipped: [B, T, width]."""
@@ -48,7 +52,8 @@ class EntityNetwork(NetworkModule):
         mixed: Tensor = self.states(self.dropout(states)) + self.words(self.dropout(words))
         return mixed
 
-    def classify(self, mixed: Tensor) -> Tensor:
+    def classify(self, mixed: Tensor, lengths: Tensor | None = None) -> Tensor:
         inputs = mixed.clamp(0, _CEILING)
-        scores: Tensor = self.output(self.dropout(torch.cat([inputs, self.lstm(inputs)], -1)))
+        states = self.lstm(inputs, lengths)
+        scores: Tensor = self.output(self.dropout(torch.cat([inputs, states], -1)))
         return scores

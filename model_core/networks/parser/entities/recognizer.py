@@ -1,14 +1,16 @@
 """Finding the entities of a batch that the parser has just read."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from model_core.networks.parser.entities.config import EntityConfig
-from model_core.networks.parser.entities.decoding import best_entities
+from model_core.networks.parser.entities.decoding import OUTSIDE, best_entities
 from model_core.networks.parser.entities.gazetteer import COLUMNS, UNLISTED, Gazetteer
-from model_core.networks.parser.vocabulary import CACHED_FORMS, LONGEST_CACHED_FORM, VECTOR_COLUMN
+from model_core.networks.parser.memo import Memo
+from model_core.networks.parser.vocabulary import VECTOR_COLUMN
 from model_core.runtime.backend import Array, Network
 from model_core.runtime.weights import INTEGERS, SCALE, Files, StoredWeights
 from model_core.text.entities import Entity
@@ -43,18 +45,24 @@ class Recognizer:
         self, config: EntityConfig, gazetteer: Gazetteer, vectors: WordVectors, network: Network
     ) -> None:
         self.labels, self._vectors, self._network = gazetteer.labels, vectors, network
-        self._ids = partial(gazetteer.ids, buckets=config.buckets)
-        self._cached_ids = lru_cache(CACHED_FORMS)(self._ids)
+        self._ids = Memo(partial(gazetteer.ids, buckets=config.buckets))
 
-    def entities(
-        self, sentences: Sequence[Sequence[str]], features: Integers, states: Array
-    ) -> list[list[Entity]]:
-        """`features` [B, T, F] are the parser's input, and `states` [B, T, D] its latent."""
-        rows, cached, plain = [], self._cached_ids, self._ids
-        for forms in sentences:
-            rows.append(ROOT_IDS)
-            rows += [cached(f) if len(f) < LONGEST_CACHED_FORM else plain(f) for f in forms]
-        ids = np.array(rows, np.int64).reshape(len(sentences), -1, COLUMNS)
+    def score(
+        self,
+        forms: Sequence[str],
+        is_word: NDArray[np.bool_],
+        features: Integers,
+        states: Array,
+        lengths: Integers,
+    ) -> Array:
+        """From the parser's input `features` [B, T, F] and its latent [B, T, D] to [B, T, tags]."""
+        ids = np.full((*is_word.shape, COLUMNS), UNLISTED, np.int64)
+        ids[is_word] = list(map(self._ids.__getitem__, forms))
         vectors = self._vectors[features[..., VECTOR_COLUMN]]
-        (scores,) = self._network.run("score", states, vectors, ids)
-        return best_entities(self._network.to_numpy(scores)[:, 1:], self.labels)
+        return self._network.run("score", states, vectors, ids, lengths)[0]
+
+    def entities(self, scores: Floats, is_word: NDArray[np.bool_]) -> list[list[Entity]]:
+        # No entity reaches into the padding, so the best path ends as it would without it.
+        scores[~is_word] = -np.inf
+        scores[~is_word, OUTSIDE] = 0
+        return best_entities(scores[:, 1:], self.labels)

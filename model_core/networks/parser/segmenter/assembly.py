@@ -1,13 +1,14 @@
 """Putting a text's pieces together as words and sentences, once their cuts are known."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import merge
-from itertools import pairwise
+from itertools import compress, count, pairwise
+from operator import itemgetter, sub
 
 from model_core.limits import Limits
 from model_core.networks.parser.segmenter.features import Cut, Window
 from model_core.networks.parser.segmenter.page import Page
-from model_core.text.document import Document, MultiwordToken, Notice, Sentence, Word
+from model_core.text.document import Columns, Document, MultiwordToken, Notice, Sentence, Word
 from model_core.text.normalize import normalize
 from model_core.text.typesetting import LIGATURE, joined, without_ligatures
 
@@ -27,64 +28,84 @@ class Assembly:
     ) -> None:
         self._document, self._expansions, self._limits = document, expansions, limits
         self._page = page
-        self._words: list[Word] = []
-        self._cuts: list[int] = []  # after each word
+        # For each word. Its cut is the one after it.
+        self._forms: list[str] = []
+        self._starts: list[int] = []
+        self._ends: list[int] = []
+        self._cuts: list[int] = []
         self._open_word: int | None = None  # where a word starts that the last window did not end
 
     def add(self, window: Window) -> int:
         """Return the number of words that this adds."""
-        text, longest, before = self._document.text, self._limits.run_characters, len(self._words)
+        text, before = self._document.text, len(self._forms)
         starts, ends = window.pieces.starts[window.own], window.pieces.ends[window.own]
         if self._page.markers and (marker_end := self._page.markers.get(int(starts[0]))):
             window.cuts[:-1][(ends[:-1] <= marker_end) & (window.cuts[:-1] == _SENTENCE)] = _TOKEN
-        start = self._open_word
-        for first, end, cut in zip(
-            starts.tolist(), ends.tolist(), window.cuts.tolist(), strict=True
-        ):
-            if end - first > longest:
-                message = (
-                    f"more than {longest} characters without whitespace "
-                    f"at offset {first} were taken as one token"
-                )
-                self._document.warnings.append(Notice("long_token", message))
-            if start is None:
-                start = first
-            if cut:
-                word, start = Word(text[start:end], start=start, end=end), None
-                if not (self._expansions and self._expand(word, cut)):
-                    self._words.append(word)
-                self._cuts.append(cut)
-        self._open_word = start
-        return len(self._words) - before
+        firsts, lasts, cuts = starts.tolist(), ends.tolist(), window.cuts.tolist()
+        if lasts[-1] - firsts[0] > self._limits.run_characters:
+            self._warn_of_long_tokens(firsts, lasts)
+        if self._open_word is not None:
+            firsts[0], self._open_word = self._open_word, None
+        if not all(cuts):
+            # A word starts after a cut, and ends at one.
+            firsts, lasts = list(compress(firsts, [_TOKEN, *cuts])), list(compress(lasts, cuts))
+            self._open_word = None if cuts[-1] else firsts.pop()
+            cuts = list(filter(None, cuts))
+        forms = map(text.__getitem__, map(slice, firsts, lasts))
+        if self._expansions:
+            for word in zip(forms, firsts, lasts, cuts, strict=True):
+                self._add_expanded(*word)
+        else:
+            self._extend(forms, firsts, lasts, cuts)
+        return len(self._forms) - before
 
     def finish(self, split_sentences: bool, reads_ligatures: bool) -> None:
         """Give the document its sentences."""
         if self._page.asides:
             self._put_back_asides()
-        document, words, cuts = self._document, self._words, self._cuts
-        longest = self._limits.sentence_words
-        stops = [i for i, cut in enumerate(cuts, 1) if cut == _SENTENCE] if split_sentences else []
-        for start, stop in pairwise([0, *(stops or [len(words)])]):
+        document, cuts, longest = self._document, self._cuts, self._limits.sentence_words
+        stops = list(compress(count(1), map(_SENTENCE.__eq__, cuts))) if split_sentences else []
+        for start, stop in pairwise([0, *(stops or [len(cuts)])]):
             for part in _parts(cuts, start, stop, longest):
                 if part.start > start:
                     message = (
                         f"a sentence is longer than {longest} words, "
-                        f"and was split at offset {words[part.start].start}"
+                        f"and was split at offset {self._starts[part.start]}"
                     )
                     document.warnings.append(Notice("sentence_split", message))
-                document.sentences.append(_sentence(document.text, words[part], cuts[part]))
+                columns = Columns(self._forms[part], self._starts[part], self._ends[part])
+                document.sentences.append(_sentence(document.text, columns, cuts[part]))
         text = document.text
         has_ligatures = reads_ligatures and not text.isascii() and bool(LIGATURE.search(text))
         if has_ligatures or self._page.words:
             self._respell(has_ligatures)
 
+    def _extend(
+        self, forms: Iterable[str], starts: Iterable[int], ends: Iterable[int], cuts: Iterable[int]
+    ) -> None:
+        self._forms += forms
+        self._starts += starts
+        self._ends += ends
+        self._cuts += cuts
+
+    def _warn_of_long_tokens(self, starts: list[int], ends: list[int]) -> None:
+        longest = self._limits.run_characters
+        if max(map(sub, ends, starts)) <= longest:
+            return
+        for start in (a for a, b in zip(starts, ends, strict=True) if b - a > longest):
+            message = (
+                f"more than {longest} characters without whitespace "
+                f"at offset {start} were taken as one token"
+            )
+            self._document.warnings.append(Notice("long_token", message))
+
     def _put_back_asides(self) -> None:
         """Each joins the sentence of the word after it."""
         text = self._document.text
-        asides = ((Word(text[a:b], start=a, end=b), _TOKEN) for a, b in self._page.asides)
-        found = zip(self._words, self._cuts, strict=True)
-        both = list(merge(found, asides, key=lambda pair: pair[0].start))
-        self._words, self._cuts = [word for word, _ in both], [cut for _, cut in both]
+        asides = ((text[a:b], a, b, _TOKEN) for a, b in self._page.asides)
+        found = zip(self._forms, self._starts, self._ends, self._cuts, strict=True)
+        both = zip(*merge(found, asides, key=itemgetter(1)), strict=True)
+        self._forms, self._starts, self._ends, self._cuts = map(list, both)
 
     def _respell(self, has_ligatures: bool) -> None:
         for sentence in self._document.sentences:
@@ -95,15 +116,15 @@ class Assembly:
                     unit.form = form
                     self._document.respelled.append(unit)
 
-    def _expand(self, word: Word, cut: int) -> bool:
-        """If this is a token like French "au", add its words, which share its span."""
-        forms = self._expansions.get(normalize(word.form).lower())
+    def _add_expanded(self, form: str, start: int, end: int, cut: int) -> None:
+        """A token like French "au" becomes its words, which share its span."""
+        forms = self._expansions.get(normalize(form).lower())
         if not forms or _WORD in (self._cuts[-1] if self._cuts else _TOKEN, cut):
-            return False
-        first = forms[0].capitalize() if word.form[0].isupper() else forms[0]
-        self._words += [Word(form, start=word.start, end=word.end) for form in (first, *forms[1:])]
-        self._cuts += [_WORD] * (len(forms) - 1)
-        return True
+            forms = [form]
+        elif form[0].isupper():
+            forms = [forms[0].capitalize(), *forms[1:]]
+        size = len(forms)
+        self._extend(forms, [start] * size, [end] * size, [*[_WORD] * (size - 1), cut])
 
 
 def _parts(cuts: list[int], start: int, stop: int, longest: int) -> Iterator[slice]:
@@ -118,13 +139,13 @@ def _parts(cuts: list[int], start: int, stop: int, longest: int) -> Iterator[sli
         start = end
 
 
-def _sentence(text: str, words: list[Word], cuts: list[int]) -> Sentence:
-    sentence = Sentence(words)
+def _sentence(text: str, columns: Columns, cuts: list[int]) -> Sentence:
+    sentence = Sentence.in_columns(columns)
     if _WORD in cuts:
         token_ends = [i for i, cut in enumerate(cuts[:-1], 1) if cut != _WORD]
-        for before, last in pairwise([0, *token_ends, len(words)]):
+        for before, last in pairwise([0, *token_ends, len(cuts)]):
             if last - before > 1:
-                start, end = words[before].start, words[last - 1].end
+                start, end = columns.starts[before], columns.ends[last - 1]
                 token = MultiwordToken(text[start:end], before + 1, last, start=start, end=end)
                 sentence.multiword_tokens.append(token)
     return sentence

@@ -5,23 +5,17 @@ import struct
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
-from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from model_core.networks.parser.memo import CACHED_FORMS, Memo
 from model_core.networks.parser.segmenter.page import Page
 from model_core.networks.parser.segmenter.sure_tokens import parts_of
 from model_core.networks.parser.segmenter.tokenizer import Tokenizer, TokenizerRules
-from model_core.networks.parser.vocabulary import (
-    CACHED_FORMS,
-    LONGEST_CACHED_FORM,
-    SPELLING_FEATURES,
-    spelling,
-    stable_hash,
-)
+from model_core.networks.parser.vocabulary import SPELLING_FEATURES, spelling, stable_hash
 from model_core.text.document import Span
 from model_core.text.normalize import normalize
 from model_core.text.typesetting import joined, without_ligatures
@@ -33,13 +27,13 @@ FEATURES = SPELLING_FEATURES + 2
 TOUCHING, SPACE, PARAGRAPH = range(3)
 _LONGEST_READ = 40
 _WINDOW, _CONTEXT = 1024, 32
-_CHARACTERS_AT_ONCE = 2048
+_CHUNKS_AT_ONCE = 256
 _RUN, _PAUSE = re.compile(".+"), re.compile("[。！？、，]+[」』）]*")
 _WORD_LIST = re.compile(r"[^\W\d_]+(?:,[^\W\d_]+)+[.,;:?!]?")
 # A piece's row holds its features, and then these.
 _START, _END, _OPENS_CHUNK, _GAP_AFTER, _PARTED = range(FEATURES, FEATURES + 5)
 _GAPS = FEATURES - 1
-_ROW = struct.Struct(f"{FEATURES + 5}q")
+_FEATURES_OF_FORM, _REST_OF_ROW = struct.Struct(f"{_GAPS}q"), struct.Struct("6q")
 # Its start and end in its chunk, and whether a token must end with it.
 _Piece = tuple[int, int, bool]
 
@@ -56,11 +50,29 @@ class Cut(IntEnum):
 class Pieces(NamedTuple):
     """The T pieces of a paragraph."""
 
-    features: Integers  # [T, FEATURES]
-    starts: Integers
-    ends: Integers
-    spaced: NDArray[np.bool_]  # whitespace follows
-    parted: NDArray[np.bool_]  # no token runs on from here
+    table: Integers  # [T, a piece's row]
+
+    @property
+    def features(self) -> Integers:
+        return self.table[:, :FEATURES]
+
+    @property
+    def starts(self) -> Integers:
+        return self.table[:, _START]
+
+    @property
+    def ends(self) -> Integers:
+        return self.table[:, _END]
+
+    @property
+    def spaced(self) -> NDArray[np.bool_]:
+        """Whitespace follows."""
+        return np.not_equal(self.table[:, _GAP_AFTER], TOUCHING)
+
+    @property
+    def parted(self) -> NDArray[np.bool_]:
+        """No token runs on from here."""
+        return self.table[:, _PARTED].astype(bool)
 
 
 class Window(NamedTuple):
@@ -73,7 +85,7 @@ class Window(NamedTuple):
 
     @property
     def length(self) -> int:
-        return len(self.pieces.ends)
+        return len(self.pieces.table)
 
 
 class PieceReader:
@@ -91,7 +103,8 @@ class PieceReader:
         self._separate = (
             re.compile(f"(?=\\w)[{rules.cut_around}]") if by_rules and rules.cut_around else None
         )
-        self._cached_rows = lru_cache(cached)(self._rows)
+        self._known_rows = Memo(self._rows, cached)
+        self._known_features = Memo(self._features, cached // 2)
         self._gap_features = [
             [stable_hash(f"gaps {before} {after}") % buckets for after in range(3)]
             for before in range(3)
@@ -102,7 +115,7 @@ class PieceReader:
         page = Page(text)
         for span in paragraph_spans(text):
             if tables := [table for table, _ in self._tables(text, page, span, longest_run)]:
-                yield _pieces(self._closed(np.concatenate(tables)))
+                yield Pieces(self._closed(np.concatenate(tables)))
 
     def windows(
         self, text: str, longest_run: int, page: Page | None = None
@@ -118,7 +131,7 @@ class PieceReader:
                 windows = []
                 while len(held) > context + (0 if is_last else _WINDOW + _CONTEXT):
                     stop = min(context + _WINDOW, len(held))
-                    pieces, cuts = _pieces(held[: stop + _CONTEXT]), np.empty(stop - context, int)
+                    pieces, cuts = Pieces(held[: stop + _CONTEXT]), np.empty(stop - context, int)
                     windows.append(Window(pieces, slice(context, stop), stop == len(held), cuts))
                     held, context = held[max(0, stop - _CONTEXT) :], _CONTEXT
                 yield windows
@@ -127,29 +140,31 @@ class PieceReader:
         self, text: str, page: Page, span: Span, longest_run: int
     ) -> Iterator[tuple[Integers, bool]]:
         """Yield a paragraph's rows in parts, and whether each part is the last."""
-        longest_cached = min(longest_run, LONGEST_CACHED_FORM - 1)
-        offsets: list[int] = []
-        rows: list[bytes] = []
-        is_first = True
-        words = page.words
-        placed = bisect_left(words, (span[0], 0))
-        for found in self._chunks(page, span, longest_run):
-            if rows and found.start() - offsets[0] > _CHARACTERS_AT_ONCE:
-                yield self._table(offsets, rows, is_first), False
-                offsets, rows, is_first = [], [], False
-            offsets.append(start := found.start())
-            if words and (stop := bisect_left(words, (found.end(), 0), placed)) > placed:
-                inside = [(a - start, b - start) for a, b in words[placed:stop]]
-                rows.append(self._rows_around(text[start : found.end()], inside, longest_run))
-                placed = stop
-                continue
-            rows.append(
-                self._cached_rows(chunk)
-                if len(chunk := found[0]) <= longest_cached
-                else self._rows(chunk, whole=len(chunk) > longest_run)
-            )
-        if rows:
-            yield self._table(offsets, rows, is_first), True
+        chunks, is_first = self._chunks(page, span, longest_run), True
+        # Without spaces a chunk is a whole clause, and far more work.
+        count = 2 if self._separate else _CHUNKS_AT_ONCE
+        part = list(islice(chunks, count))
+        while part:
+            offsets, forms = list(map(re.Match.start, part)), list(map(re.Match.group, part))
+            first_word = bisect_left(page.words, (offsets[0], 0))
+            has_words = first_word < bisect_left(page.words, (part[-1].end(), 0))
+            if has_words or max(map(len, forms)) > longest_run:
+                rows = [self._any_rows(text, page, found, longest_run) for found in part]
+            else:
+                rows = list(map(self._known_rows.__getitem__, forms))
+            part = list(islice(chunks, count))
+            yield self._table(offsets, rows, is_first), not part
+            is_first = False
+
+    def _any_rows(self, text: str, page: Page, chunk: re.Match[str], longest_run: int) -> bytes:
+        start, end = chunk.span()
+        first, stop = bisect_left(page.words, (start, 0)), bisect_left(page.words, (end, 0))
+        if first < stop:
+            inside = [(a - start, b - start) for a, b in page.words[first:stop]]
+            return self._rows_around(text[start:end], inside, longest_run)
+        if end - start > longest_run:
+            return self._rows(chunk[0], whole=True)
+        return self._known_rows[chunk[0]]
 
     def _chunks(self, page: Page, span: Span, longest_run: int) -> Iterator[re.Match[str]]:
         chunks = CHUNK.finditer(page.text, *span)
@@ -189,6 +204,8 @@ class PieceReader:
     def _rows(self, chunk: str, whole: bool = False) -> bytes:
         """The rows of a chunk's pieces, as they are inside a paragraph."""
         *inner, (start, end, _) = self._cut(chunk, 0, whole)
+        if not inner:
+            return self._row(chunk, start, end, SPACE, True)
         rows = [self._row(chunk, a, b, TOUCHING, parted) for a, b, parted in inner]
         return b"".join([*rows, self._row(chunk, start, end, SPACE, True)])
 
@@ -237,17 +254,16 @@ class PieceReader:
         respell: Callable[[str], str] = str,
     ) -> bytes:
         form = respell(chunk[max(start, end - _LONGEST_READ) : end])
+        gaps = self._gap_features[TOUCHING if start else SPACE][gap_after]
+        rest = _REST_OF_ROW.pack(gaps, start, end, not start, gap_after, parted)
+        return self._known_features[form] + rest
+
+    def _features(self, form: str) -> bytes:
         if self._by_rules and not form.isascii():
             form = without_ligatures(form)
         key, hashes = spelling(form)
-        features = [value % self._buckets for value in (stable_hash("=" + key), *hashes)]
-        gaps = self._gap_features[TOUCHING if start else SPACE][gap_after]
-        return _ROW.pack(*features, gaps, start, end, not start, gap_after, parted)
-
-
-def _pieces(table: Integers) -> Pieces:
-    spaced, parted = table[:, _GAP_AFTER] != TOUCHING, table[:, _PARTED] == 1
-    return Pieces(table[:, :FEATURES], table[:, _START], table[:, _END], spaced, parted)
+        buckets = self._buckets
+        return _FEATURES_OF_FORM.pack(*[h % buckets for h in (stable_hash("=" + key), *hashes)])
 
 
 def _is_rare_sign(form: str) -> bool:

@@ -1,4 +1,4 @@
-"""The segmenter's network. B is windows of text, and T their length in pieces."""
+"""The segmenter's network. B is windows of text, and T their padded length in pieces."""
 
 import torch
 from torch import Tensor, nn
@@ -13,6 +13,7 @@ class SegmenterNetwork(NetworkModule):
     """A BiLSTM over hashed features that classifies the cut after each piece."""
 
     allows_half = True
+    lengths_at = {"score": 1}
 
     def __init__(self, config: SegmenterConfig) -> None:
         super().__init__()
@@ -22,13 +23,14 @@ class SegmenterNetwork(NetworkModule):
         self.cuts = nn.Linear(2 * config.hidden, len(Cut))
 
     def functions(self) -> list[Function]:
-        return [Function("score", (torch.zeros(1, 3, FEATURES, dtype=torch.long),), 2)]
+        features = torch.zeros(1, 3, FEATURES, dtype=torch.long)
+        return [Function("score", (features,), 2)]
 
-    def states(self, features: Tensor) -> Tensor:
+    def states(self, features: Tensor, lengths: Tensor | None = None) -> Tensor:
         """[B, T, FEATURES] → [B, T, 2 × hidden]."""
-        states: Tensor = self.lstm(self.features(features).sum(2))
+        states: Tensor = self.lstm(self.features(features).sum(2), lengths)
         return states
 
-    def score(self, features: Tensor) -> tuple[Tensor]:
+    def score(self, features: Tensor, lengths: Tensor | None = None) -> tuple[Tensor]:
         """[B, T, FEATURES] → [B, T, cuts]."""
-        return (self.cuts(self.states(features)),)
+        return (self.cuts(self.states(features, lengths)),)

@@ -7,16 +7,18 @@ import numpy as np
 from model_core.limits import Limits
 from model_core.networks.parser.segmenter.assembly import Assembly
 from model_core.networks.parser.segmenter.config import SegmenterConfig
-from model_core.networks.parser.segmenter.features import Cut, PieceReader, Window
+from model_core.networks.parser.segmenter.features import FEATURES, Cut, PieceReader, Pieces, Window
 from model_core.networks.parser.segmenter.page import PageReader
 from model_core.networks.parser.segmenter.tokenizer import TokenizerRules
-from model_core.runtime.backend import Network, unpadded_batches
+from model_core.networks.parser.vocabulary import real_places
+from model_core.runtime.backend import Network, padded_batches
 from model_core.steps import Steps, Work, finish
 from model_core.text.document import Document
 
-# Enough for paragraphs of one length to meet, and few enough for their features to stay small.
+# Enough for paragraphs of like lengths to meet, and few enough for their features to stay small.
 _PIECES_AT_ONCE = 16_000
-_SECONDS_A_WINDOW, _SECONDS_A_PIECE = 60e-6, 7e-6
+_SECONDS_A_WINDOW, _SECONDS_A_PIECE = 40e-6, 6e-6
+_SENTENCE = int(Cut.SENTENCE)
 
 
 class Segmenter:
@@ -86,14 +88,21 @@ class Segmenter:
             yield None
 
     def _classify(self, windows: Sequence[Window]) -> None:
-        """Windows of one length share a batch, whichever text they are in."""
-        for batch in unpadded_batches(self._network, windows, lambda window: window.length):
-            features = np.array([window.pieces.features for window in batch])
-            scores = self._network.to_numpy(self._network.run("score", features)[0])
+        """Windows share a batch, whichever text they are in."""
+        network = self._network
+        pads = network.reads("score", 1)
+        for batch, size in padded_batches(network, windows, lambda window: window.length, pads):
+            lengths = np.array([window.length for window in batch])
+            is_piece = real_places(lengths, size)  # [B, T]
+            pieces = Pieces(np.concatenate([window.pieces.table for window in batch]))
+            features = np.zeros((len(batch), size, FEATURES), np.int64)
+            features[is_piece] = pieces.features
+            scores = network.to_numpy(network.run("score", features, lengths)[0])[is_piece]
             # No token runs over whitespace, and no sentence over a blank line.
-            parted = np.array([window.pieces.parted for window in batch])
-            scores[parted, : int(Cut.TOKEN)] = -np.inf  # [B, T, cuts]
-            for window, best in zip(batch, scores.argmax(-1), strict=True):
+            scores[pieces.parted, : int(Cut.TOKEN)] = -np.inf  # [pieces, cuts]
+            best, stop = scores.argmax(-1), 0
+            for window in batch:
+                start, stop = stop, stop + window.length
                 if window.ends_paragraph:
-                    best[-1] = int(Cut.SENTENCE)
-                window.cuts[:] = best[window.own]
+                    best[stop - 1] = _SENTENCE
+                window.cuts[:] = best[start:stop][window.own]

@@ -3,8 +3,9 @@
 import re
 import threading
 import unicodedata
+from contextlib import ExitStack
 from functools import lru_cache
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, count, pairwise
 
 from model_core.config import Config
 from model_core.text.normalize import normalize
@@ -13,6 +14,7 @@ from model_core.text.normalize import normalize
 # address, a run of letters and digits, or a run of one mark.
 _LONGEST_FOR_SPACY = 80
 _PLAIN_PIECE = re.compile(r"(?:\w{2,9}://|www\.).*[\w/=]|\w+|(.)\1*")
+_CALLS_A_ZONE = 200
 _JOINER = "\u200d"
 _LETTERS = re.compile("[A-Za-z]+")
 _WORD_IN_MARKS = re.compile(r"""([(\["]{0,2})([A-Za-z]{3,40})([.,;:?!)\]"]{0,3})""")
@@ -67,7 +69,7 @@ class Tokenizer:
             url_match=re.compile(rules.url).match,
         )
         self._learned = rules.learned_patterns()
-        self._lock = threading.Lock()
+        self._lock, self._zone, self._calls = threading.Lock(), ExitStack(), count()
         self._cached_cuts = lru_cache(maxsize=4096)(self.cuts_by_rules)
 
     def cuts(self, chunk: str) -> tuple[int, ...]:
@@ -102,8 +104,11 @@ class Tokenizer:
     def _stock_starts(self, spelling: str) -> list[int]:
         if len(spelling) > _LONGEST_FOR_SPACY:
             return [piece.start() for piece in _PLAIN_PIECE.finditer(spelling)]
-        # The zone frees the strings that spaCy would otherwise keep for ever.
-        with self._lock, self._vocab.memory_zone():
+        with self._lock:
+            # Leaving a zone frees the strings that spaCy would keep for ever, and is slow.
+            if next(self._calls) % _CALLS_A_ZONE == 0:
+                self._zone.close()
+                self._zone.enter_context(self._vocab.memory_zone())
             return [token.idx for token in self._spacy(spelling)]
 
 
