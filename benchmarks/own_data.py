@@ -68,6 +68,12 @@ def with_raw_text(data: Path, runs: Path) -> Table:
     return {name: evaluate_parser(_open(path), test)["raw_text"] for name, path in bundles.items()}
 
 
+def without_spaces(data: Path, runs: Path) -> Table:
+    train, dev, test = (ud_file(data, "ja_gsd", split) for split in ("train", "dev", "test"))
+    _train(runs / "ja", "--train", train, "--dev", dev, "--max-minutes", 20)
+    return {"ours": evaluate_parser(_open(runs / "ja"), test)["raw_text"]}
+
+
 def adapted(data: Path, runs: Path) -> Table:
     """From gold words, since ESLSpok's text is tokenised. It has no lemmas and no features."""
     train, dev = (ud_file(data, "en_eslspok", split) for split in ("train", "dev"))
@@ -96,6 +102,7 @@ def _open(bundle: Path) -> Pipeline:
 PARTS: dict[str, Callable[[Path, Path], Table]] = {
     "wolof": partial(against_udpipe, "wo_wtb", False),
     "latin": partial(against_udpipe, "la_circse", True),
+    "japanese": without_spaces,
     "raw-text": with_raw_text,
     "adapted": adapted,
 }

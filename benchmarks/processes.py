@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import math
 import os
 import re
 import socket
@@ -16,6 +17,7 @@ from typing import NamedTuple
 from model_core.bundle.reader import Bundle
 
 SYNTAGMA = str(Path(sys.executable).with_name("syntagma"))
+_IDLE_SECONDS = 1
 WARM_UP = "Both sides read this first, so that neither pays for a first call."
 
 
@@ -65,7 +67,7 @@ class Server:
 
     def __init__(self, running: Listening, model: str) -> None:
         self.process, self.port, self.ready_seconds = running
-        self._model = model
+        self._model, self._answered = model, -math.inf
         self.connection = http.client.HTTPConnection("127.0.0.1", self.port)
 
     def warm_up(self) -> None:
@@ -78,14 +80,16 @@ class Server:
     def post(self, path: str, **fields: object) -> tuple[float, bytes]:
         """Return the seconds from the request's first byte to the reply's last, and the reply."""
         body = json.dumps({"model": self._model, **fields}).encode()
-        # The server closes an idle connection.
-        self.connection.close()
-        self.connection.connect()
+        # The server closes an idle connection. A busy client keeps its own, as users' do.
+        if time.perf_counter() - self._answered > _IDLE_SECONDS:
+            self.connection.close()
+            self.connection.connect()
         started = time.perf_counter()
         self.connection.request("POST", path, body)
         response = self.connection.getresponse()
         reply = response.read()
-        seconds = time.perf_counter() - started
+        self._answered = time.perf_counter()
+        seconds = self._answered - started
         if response.status != 200:
             raise SystemExit(f"{path} gave {response.status}: {reply.decode()}")
         return seconds, reply

@@ -27,7 +27,7 @@ FEATURES = SPELLING_FEATURES + 2
 TOUCHING, SPACE, PARAGRAPH = range(3)
 _LONGEST_READ = 40
 _WINDOW, _CONTEXT = 1024, 32
-_CHUNKS_AT_ONCE = 256
+_CHARACTERS_AT_ONCE, _CHUNKS_AT_ONCE = 2048, 512
 _RUN, _PAUSE = re.compile(".+"), re.compile("[。！？、，]+[」』）]*")
 _WORD_LIST = re.compile(r"[^\W\d_]+(?:,[^\W\d_]+)+[.,;:?!]?")
 # A piece's row holds its features, and then these.
@@ -141,10 +141,11 @@ class PieceReader:
     ) -> Iterator[tuple[Integers, bool]]:
         """Yield a paragraph's rows in parts, and whether each part is the last."""
         chunks, is_first = self._chunks(page, span, longest_run), True
-        # Without spaces a chunk is a whole clause, and far more work.
-        count = 2 if self._separate else _CHUNKS_AT_ONCE
-        part = list(islice(chunks, count))
-        while part:
+        waiting = list(islice(chunks, _CHUNKS_AT_ONCE))
+        while waiting:
+            reach = waiting[0].start() + _CHARACTERS_AT_ONCE
+            count = bisect_left(waiting, reach, key=re.Match.start)
+            part, waiting = waiting[:count], [*waiting[count:], *islice(chunks, count)]
             offsets, forms = list(map(re.Match.start, part)), list(map(re.Match.group, part))
             first_word = bisect_left(page.words, (offsets[0], 0))
             has_words = first_word < bisect_left(page.words, (part[-1].end(), 0))
@@ -152,8 +153,7 @@ class PieceReader:
                 rows = [self._any_rows(text, page, found, longest_run) for found in part]
             else:
                 rows = list(map(self._known_rows.__getitem__, forms))
-            part = list(islice(chunks, count))
-            yield self._table(offsets, rows, is_first), not part
+            yield self._table(offsets, rows, is_first), not waiting
             is_first = False
 
     def _any_rows(self, text: str, page: Page, chunk: re.Match[str], longest_run: int) -> bytes:
