@@ -9,8 +9,8 @@ import numpy as np
 
 from model_core.english.meaning.differences import differences, hidden_change, new_mistakes, veto
 from model_core.english.meaning.frame import Frame
-from model_core.networks.writer.decoding import Memory
 from model_core.networks.writer.judge import Evidence, Odds
+from model_core.networks.writer.memory import Memory
 from model_core.networks.writer.spelling import Token
 from model_core.networks.writer.tokens import own_tags, plain_tokens
 from model_core.networks.writer.vocabulary import START

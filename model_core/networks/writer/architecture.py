@@ -18,13 +18,14 @@ class WriterEntry(Provenance):
 
 def _load(entry: WriterEntry, loader: Loader) -> Writer:
     def build() -> object:
-        from model_core.networks.writer.network import WriterNetwork
+        from model_core.networks.writer.padded.network import PaddedNetwork
 
-        return WriterNetwork(entry.config, vocabulary)
+        return PaddedNetwork(entry.config, vocabulary)
 
     vocabulary = loader.files.load("writer/vocabulary.json", WriterVocabulary)
     judge = loader.files.load(_JUDGE, Judge) if _JUDGE in loader.files else None
-    return Writer(entry.config, vocabulary, loader.network("writer", build), judge)
+    network, pads = loader.network("writer", build), loader.backend.name == "torch"
+    return Writer(entry.config, vocabulary, network, judge, pads)
 
 
 WRITER = Architecture("writer", WriterEntry, _load)

@@ -19,7 +19,9 @@ _NO_WORD, _OTHER_TAG, _REPEAT, _SIBLING, _FILLED = 40.0, 2.5, 4.0, 0.35, 2.5
 _OPENINGS = (2, 4, 6)
 _OWN_MARK, _OTHER_MARK = 3.0, 8.0
 # In nats for a cosine of 1 less than the best, and at most. The nearest pieces are always tried.
-_UNLIKE, _MOST_UNLIKE, _NEAREST = 35.0, 16.0, 4
+_UNLIKE, _MOST_UNLIKE, NEAREST = 35.0, 16.0, 4
+# Pieces that are further than this below the best all cost the most.
+NEAR_COSINE = _MOST_UNLIKE / _UNLIKE
 
 
 class Progress(NamedTuple):
@@ -191,15 +193,16 @@ class Echo:
     """Prefers at each position a piece whose embedding is like z's vector there, and ends with z.
 
     The decoder has learned to reword, and alone it puts a synonym or a commoner spelling in some
-    sentences that it should give back. `cosines` is [S, V], and its last row is the end's.
+    sentences that it should give back. `cosines` [S, N] are those of the sorted `pieces`, which
+    may leave out any that is near to no vector. The last row is the end's.
     """
 
-    def __init__(self, cosines: Floats, words: int) -> None:
-        self._words = words
+    def __init__(self, pieces: Integers, cosines: Floats, words: int) -> None:
+        self._pieces, self._words, end = pieces, words, pieces.searchsorted(END)
         self._costs = np.minimum((cosines.max(1, keepdims=True) - cosines) * _UNLIKE, _MOST_UNLIKE)
-        self._costs[:, END], self._costs[-1] = _NO_WORD, _NO_WORD
-        self._costs[-1, END] = 0
-        self._nearest = np.argpartition(self._costs, _NEAREST)[:, :_NEAREST].tolist()
+        self._costs[:, end], self._costs[-1] = _NO_WORD, _NO_WORD
+        self._costs[-1, end] = 0
+        self._nearest = pieces[np.argpartition(self._costs, NEAREST)[:, :NEAREST]].tolist()
 
     def wanted(self, progress: Progress) -> list[int]:
         written = sum(map(len, progress.words))
@@ -210,8 +213,10 @@ class Echo:
         # A word may not go on if the words after it would then have no pieces.
         is_tight = np.array([[self._words - len(h.memo.words) >= left] for h in search.alive])
         goes_on = (tokens % MOVES == CONTINUE) & (tokens != END * MOVES)
-        costs = self._costs[-1 - left, tokens // MOVES] + _NO_WORD * (is_tight & goes_on)
-        return np.asarray(-costs, np.float32)
+        columns = self._pieces[:-1].searchsorted(pieces := tokens // MOVES)
+        is_listed, most = self._pieces[columns] == pieces, _MOST_UNLIKE if left else _NO_WORD
+        costs = np.where(is_listed, self._costs[-1 - left, columns], most)
+        return np.asarray(-(costs + _NO_WORD * (is_tight & goes_on)), np.float32)
 
 
 class OneMark:

@@ -53,6 +53,11 @@ def one_each(count: int) -> list[tuple[int, int]]:
     return [(FILL, row) for row in range(1, count + 1)]
 
 
+def tokens_of(pieces: Integers) -> Integers:
+    """A search's token is a piece with its move: piece × 3 + move."""
+    return (pieces[:, None] * MOVES + np.arange(MOVES)).ravel()
+
+
 def window_rows(places: Sequence[int], rows: int, window: int, loose: bool) -> Integers:
     """[T, window]: the rows of s that the decoder sees. A loose guide shows only its marker."""
     ahead = np.zeros(window, np.int64) if loose else np.arange(window)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from model_core.networks.writer.calls import Arrays, Caller
 from model_core.networks.writer.config import WriterConfig
 from model_core.networks.writer.constraints import (
     Echo,
@@ -18,13 +17,16 @@ from model_core.networks.writer.constraints import (
     opening,
     variety,
 )
-from model_core.networks.writer.decoding import Cache, Memory, WriterDecoder, padded_latents
+from model_core.networks.writer.exact.passes import ExactPasses
 from model_core.networks.writer.judge import Judge
 from model_core.networks.writer.lexicon import Lexicon, Spelling
+from model_core.networks.writer.memory import Memory
+from model_core.networks.writer.padded.passes import PaddedPasses
+from model_core.networks.writer.passes import Passes
 from model_core.networks.writer.script import MOVES, one_each, script_of
 from model_core.networks.writer.source_words import Keeping, SourceWords
 from model_core.networks.writer.spelling import Speller, Token
-from model_core.networks.writer.vocabulary import END, LOWER, START, WriterVocabulary
+from model_core.networks.writer.vocabulary import END, LOWER, WriterVocabulary
 from model_core.runtime.backend import Network
 from model_core.runtime.search import Hypothesis, Mask, Noise, Search
 from model_core.steps import Steps, finish
@@ -106,11 +108,13 @@ class Writer:
         vocabulary: WriterVocabulary,
         network: Network,
         judge: Judge | None = None,
+        pads: bool = False,
     ) -> None:
+        """If it `pads`, the network must run a `PaddedNetwork`."""
         self.vocabulary, self.speller, self.judge = vocabulary, Speller(vocabulary), judge
-        self._window, self._caller = config.window, Caller(network)
-        self._lexicon = Lexicon(vocabulary, self.speller)
-        self._decoder = WriterDecoder(self._caller, self.speller.opens_with_space)
+        self._window, self._lexicon = config.window, Lexicon(vocabulary, self.speller)
+        passes = PaddedPasses if pads else ExactPasses
+        self._passes: Passes = passes(network, self.speller.opens_with_space)
         self._penn = [tag for tag in vocabulary.tags if tag in PENN]
         # The s that leaves the structure to the decoder.
         self.no_syntax = finish(self.syntax([Slot(ANY_RUN)], loose=True))
@@ -124,16 +128,15 @@ class Writer:
     def content(self, tokens: Sequence[Token], opens_lower: bool = False) -> Steps[Content]:
         """With no tokens, z says nothing, and the decoder is free to say anything."""
         pieces = np.array([*[LOWER] * opens_lower, *self.speller.spell_all(tokens), END], np.int64)
-        return Content(*(yield from self._caller.calling("encode_text", pieces, pieces * 0)))
+        return Content(*(yield from self._passes.encode_text(pieces)))
 
     def syntax(self, target: Sequence[Slot], loose: bool = False) -> Steps[Syntax]:
         guide = np.array(self.vocabulary.guide(target, loose), np.int64)
-        mean, _ = yield from self._caller.calling("encode_tags", guide, guide[:, 0] * 0)
-        return Syntax(mean, target, loose)
+        return Syntax((yield from self._passes.encode_tags(guide)), target, loose)
 
     def tag_sequences(self, s: Syntax, count: int) -> Steps[list[tuple[list[str], float]]]:
         """The likeliest Penn tags under p(y | s) = Π p(yᵢ | sᵢ), best first."""
-        (scores,) = yield from self._caller.calling("decode_tags", s.mean)
+        scores = yield from self._passes.decode_tags(s.mean)
         best: list[tuple[list[str], float]] = [([], 0.0)]
         for row in scores[1:-1, [self.vocabulary.tag_ids[tag] for tag in self._penn]]:
             likely = [(self._penn[i], float(row[i])) for i in np.argsort(-row)[:count]]
@@ -160,16 +163,16 @@ class Writer:
         masks += [] if rules.opening is None else [partial(opening, rules.opening)]
         firsts, echoes = rules.source.firsts if rules.source else (), []
         if rules.echoes:
-            (cosines,) = yield from self._caller.calling("resemblances", z.mean)
-            echoes.append(Echo(cosines, len(s.target)))
+            pieces, cosines = yield from self._passes.resemblances(z.mean)
+            echoes.append(Echo(pieces, cosines, len(s.target)))
 
         def wanted(progress: Progress) -> Iterable[int]:
             asking: list[Shape | RealWords | Echo] = [shape, real, *echoes]
             return (*firsts, *(piece for mask in asking for piece in mask.wanted(progress)))
 
         search = Search(
-            self._decoder,
-            Cache((yield from self.memory(z, s)), rules.width, wanted),
+            self._passes.decoder,
+            (yield from self._passes.start(self._latents(z, s), rules.width, wanted)),
             rules.width,
             shape.length,
             [*masks, *echoes],
@@ -191,26 +194,14 @@ class Writer:
 
     def reading(self, memory: Memory, tokens: Sequence[Token]) -> Steps[Reading]:
         homes = None if memory.is_loose else one_each(len(tokens))
-        pieces, moves, places = script_of(self.speller, tokens, homes)
-        steps = np.arange(len(pieces))
-        # The graph always reads a past, so it gets one position that is out of sight.
-        offsets = np.pad(steps - steps[:, None], ((0, 0), (1, 0)), constant_values=1)
-        inputs = np.array([START, *pieces[:-1]]), memory.windows(places), offsets, memory.recalls
-        caches = *memory.keys_and_values, *memory.empty_past(1)
-        spaced = self.speller.opens_with_space[pieces].astype(int)
-
-        def keep(outputs: Arrays) -> Arrays:
-            by_piece, by_move, *_, values = outputs
-            own, states = by_piece[steps, pieces], np.concatenate(list(values), 1)
-            return [own + by_move[steps, spaced, moves], by_piece.max(1) - own, states]
-
-        kept = yield from self._caller.calling("decode", *inputs, *caches, keep=keep)
-        return Reading(pieces, *kept)
+        script = script_of(self.speller, tokens, homes)
+        return Reading(script.pieces, *(yield from self._passes.read(memory, script)))
 
     def memory(self, z: Content, s: Syntax) -> Steps[Memory]:
-        padded, recalls = padded_latents(z.mean, s.mean)
-        parts = yield from self._caller.calling("remember", padded, s.mean)
-        return Memory(s.mean, s.is_loose, self._window, parts, recalls)
+        return self._passes.remember(self._latents(z, s))
+
+    def _latents(self, z: Content, s: Syntax) -> Memory:
+        return Memory(z.mean, s.mean, s.is_loose, self._window)
 
     def _row(self, slot: Slot) -> Row:
         # The word itself is put in afterwards, so the decoder needs only a plain start of it.
