@@ -137,8 +137,11 @@ def _best(hypotheses: list[Hypothesis], count: int) -> list[Hypothesis]:
 
 def _best_cells(scores: Floats, count: int) -> tuple[Integers, Integers]:
     """The rows and columns of the greatest finite cells, in order."""
-    costs = -scores.ravel()
-    best = np.argpartition(costs, min(count, len(costs)) - 1)[:count]
-    best = best[np.lexsort((best, costs[best]))]
-    rows, columns = np.divmod(best[np.isfinite(costs[best])], scores.shape[1])
+    # Partitioning is slow among many equal values, and most cells are forbidden.
+    (cells,) = np.isfinite(scores.ravel()).nonzero()
+    costs = -scores.ravel()[cells]
+    if len(cells) > count:
+        (best,) = (costs <= np.partition(costs, count - 1)[count - 1]).nonzero()
+        cells, costs = cells[best], costs[best]
+    rows, columns = np.divmod(cells[costs.argsort(stable=True)[:count]], scores.shape[1])
     return rows, columns

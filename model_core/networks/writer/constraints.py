@@ -2,6 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, reduce
+from itertools import chain
+from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +18,9 @@ from model_core.trees.scores import Floats, Integers
 
 # All in nats. A word that does not exist is written only where no other way is left.
 _NO_WORD, _OTHER_TAG, _REPEAT, _SIBLING, _FILLED = 40.0, 2.5, 4.0, 0.35, 2.5
+
+# For a cell that is forbidden, and one that is allowed.
+_GAINS = np.array([-np.inf, 0], np.float32)
 
 _OPENINGS = (2, 4, 6)
 _OWN_MARK, _OTHER_MARK = 3.0, 8.0
@@ -30,6 +36,10 @@ class Progress(NamedTuple):
     words: tuple[Spelling, ...] = ()
     rows: tuple[int, ...] = ()
     place: int = 0
+
+    @property
+    def last_word(self) -> Spelling:
+        return self.words[-1] if self.words else ()
 
 
 class Row(NamedTuple):
@@ -111,15 +121,16 @@ class Shape:
             if has_room and self.home(place, ABSORB) is not None:
                 cells[ABSORB::MOVES] = spells
         # Every finished hypothesis earns the same, but a run cannot put off the slots after it.
-        gains = _FILLED * self._has_runs * (tokens % MOVES == FILL)
-        return np.where(allowed, gains.astype(np.float32), np.float32(-np.inf))
+        gains = _GAINS.take(allowed)
+        if self._has_runs:
+            gains[:, FILL::MOVES] += _FILLED
+        return gains
 
     def _is_word(self, spelling: Spelling) -> bool:
         return spelling != (self._speller.space,)
 
     def _pinned_next(self, progress: Progress) -> list[int]:
-        word = progress.words[-1] if progress.words else ()
-        spellings = self.rows[progress.place].spellings
+        word, spellings = progress.last_word, self.rows[progress.place].spellings
         return [s[len(word)] for s in spellings if len(s) > len(word) and s[: len(word)] == word]
 
 
@@ -128,33 +139,43 @@ class RealWords:
 
     def __init__(self, lists: Sequence[WordList], shape: Shape) -> None:
         self._lists, self._shape = lists, shape
+        self._continuations: dict[Spelling, Integers] = {}
 
-    def wanted(self, progress: Progress) -> list[int]:
-        word = progress.words[-1] if progress.words else ()
-        return [piece for words in self._lists for piece in words.continuations.get(word, ())]
+    def continuations(self, word: Spelling) -> Integers:
+        """The pieces that a word can go on with. A short start has thousands."""
+        if word not in self._continuations:
+            pieces = chain.from_iterable(words.continuations.get(word, ()) for words in self._lists)
+            self._continuations[word] = np.fromiter(pieces, np.int64)
+        return self._continuations[word]
 
     def __call__(self, search: Search[Any], tokens: Integers) -> Floats:
         pieces, shape = tokens[::MOVES] // MOVES, self._shape
-        tags = np.bitwise_or.reduce([words.first_tags[pieces] for words in self._lists])
-        unknown = _NO_WORD * (tags == 0)
-        costs = np.zeros((len(search.alive), len(pieces), MOVES), np.float32)
-        for cells, hypothesis in zip(costs, search.alive, strict=True):
-            progress = hypothesis.memo
-            row, following = shape.rows[progress.place], shape.home(progress.place, FILL)
-            cells[:, ABSORB] = unknown
+        tags = reduce(np.bitwise_or, (words.first_tags[pieces] for words in self._lists))
+        unknown, end = np.float32(_NO_WORD) * (tags == 0), pieces.searchsorted(END)
+
+        @cache
+        def at(place: int) -> Floats:
+            costs, following = np.zeros((MOVES, len(pieces)), np.float32), shape.home(place, FILL)
+            costs[ABSORB] = unknown
             if following is not None and not shape.rows[following].spellings:
-                cells[:, FILL] = unknown + _OTHER_TAG * (tags & shape.rows[following].tags == 0)
+                is_other = tags & shape.rows[following].tags == 0
+                costs[FILL] = unknown + np.float32(_OTHER_TAG) * is_other
+            return costs
+
+        @cache
+        def after(place: int, word: Spelling) -> Floats:
+            costs, row = at(place).copy(), shape.rows[place]
             if not row.spellings:
-                cells[:, CONTINUE] = _NO_WORD * ~_among(pieces, self.wanted(progress))
-            if progress.words and not row.spellings:
-                borne = 0
-                for words in self._lists:
-                    borne |= words.tags.get(progress.words[-1], 0)
-                cells[pieces == END, CONTINUE] = cost = (
-                    _OTHER_TAG * (not borne & row.tags) if borne else _NO_WORD
-                )
-                cells[:, FILL:] += cost
-        return -costs.reshape(len(costs), -1)
+                costs[CONTINUE] = _NO_WORD
+                costs[CONTINUE, pieces.searchsorted(self.continuations(word))] = 0
+            if word and not row.spellings:
+                borne = reduce(or_, (words.tags.get(word, 0) for words in self._lists))
+                cost = _OTHER_TAG * (not borne & row.tags) if borne else _NO_WORD
+                costs[CONTINUE, end] = cost
+                costs[FILL:] += cost
+            return -costs.T.ravel()
+
+        return np.array([after(h.memo.place, h.memo.last_word) for h in search.alive])
 
 
 class Coverage:
@@ -174,7 +195,9 @@ class Coverage:
 
     def __call__(self, search: Search[Any], tokens: Integers) -> Floats:
         gains = np.array([[self._gain(h.memo.words)] for h in search.alive], np.float32)
-        return np.asarray(gains * ((tokens % MOVES != CONTINUE) | (tokens == END * MOVES)))
+        ends_word = tokens == END * MOVES
+        ends_word[FILL::MOVES] = ends_word[ABSORB::MOVES] = True
+        return np.asarray(gains * ends_word)
 
     def _gain(self, words: Sequence[Spelling]) -> float:
         if not words or (key := self._keys.get(words[-1])) is None:
@@ -229,10 +252,11 @@ class OneMark:
         self._marks, self._own = marks, own
 
     def __call__(self, search: Search[Any], tokens: Integers) -> Floats:
-        (columns,) = np.logical_or.reduce([tokens // MOVES == m for m in self._marks]).nonzero()
+        listed = tokens // MOVES
+        (columns,) = reduce(or_, (listed == mark for mark in self._marks)).nonzero()
         costs = np.zeros((len(search.alive), len(tokens)), np.float32)
         if len(columns):
-            pieces = tokens[columns] // MOVES
+            pieces = listed[columns]
             scores = search.scored.log_probs[:, columns] + _OWN_MARK * (pieces == self._own)
             costs[:, columns] = _OTHER_MARK * (pieces != pieces[scores.argmax(1), None])
         return -costs

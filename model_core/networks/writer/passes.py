@@ -1,6 +1,6 @@
 """What the writer asks of its network, for one sentence at a time. A back end batches its way."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from model_core.networks.writer.memory import Memory
@@ -9,8 +9,8 @@ from model_core.runtime.search import Decoder
 from model_core.steps import Steps
 from model_core.trees.scores import Floats, Integers
 
-# The pieces that a hypothesis's memo must be able to go on with.
-Wanted = Callable[[Any], Iterable[int]]
+# From hypotheses' memos to the pieces that they must be able to go on with, in any order.
+Wanted = Callable[[Sequence[Any]], Integers]
 # A piece that no hypothesis gives this log-probability is not looked at, unless it is wanted.
 LEAST_LOG_PROB = -8.0
 

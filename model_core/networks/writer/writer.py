@@ -1,7 +1,7 @@
 """Encoding, writing and scoring with the writer, on either back end."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ from model_core.text.document import Word
 from model_core.text.normalize import normalize
 from model_core.text.pos_sequence import ANY_RUN, Slot
 from model_core.text.tagset import PENN
-from model_core.trees.scores import Floats
+from model_core.trees.scores import Floats, Integers
 
 _LONGEST_PINNED = 8
 
@@ -166,9 +166,11 @@ class Writer:
             pieces, cosines = yield from self._passes.resemblances(z.mean)
             echoes.append(Echo(pieces, cosines, len(s.target)))
 
-        def wanted(progress: Progress) -> Iterable[int]:
-            asking: list[Shape | RealWords | Echo] = [shape, real, *echoes]
-            return (*firsts, *(piece for mask in asking for piece in mask.wanted(progress)))
+        def wanted(memos: Sequence[Progress]) -> Integers:
+            asking: list[Shape | Echo] = [shape, *echoes]
+            asked = {piece for memo in memos for mask in asking for piece in mask.wanted(memo)}
+            going_on = map(real.continuations, {memo.last_word for memo in memos})
+            return np.concatenate([np.array([*asked, *firsts], np.int64), *going_on])
 
         search = Search(
             self._passes.decoder,

@@ -94,7 +94,7 @@ class ExactDecoder(Decoder[Any]):
         count, (pieces, moves, *new) = len(search.alive), call.outputs
         best = pieces[:count].max(0)
         listed = best > min(LEAST_LOG_PROB, best.max() - 1)
-        listed[[piece for h in search.alive for piece in search.state.wanted(h.memo)]] = True
+        listed[search.state.wanted([hypothesis.memo for hypothesis in search.alive])] = True
         (ids,) = listed.nonzero()
         log_probs = pieces[:count, ids, None] + moves[:count, self._spaced[ids]]  # [K, ids, moves]
         return Scored(log_probs.reshape(count, -1), (search.state, new), tokens_of(ids))

@@ -63,6 +63,5 @@ def _call(search: Search[Beam]) -> Call:
     memory, wanted, latents, past, last, ages = search.state
     memos, size = [hypothesis.memo for hypothesis in search.alive], len(memory.z) + len(memory.s)
     windows = memory.windows([memo.place for memo in memos])
-    pieces = np.array([*{piece for memo in memos for piece in wanted(memo)}], np.int64)
-    inputs = last, windows, ages, pieces, real(len(last)), real(size)
+    inputs = last, windows, ages, wanted(memos), real(len(last)), real(size)
     return Call(inputs, len(last), size + ages.shape[1] + len(last), (latents, past))
