@@ -4,9 +4,10 @@ The counts are the same on any device. The time leaves out the calls to the netw
 """
 
 import gc
+import math
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Literal
 
 import typer
@@ -20,7 +21,10 @@ from model_core.operations.engine import Engine
 from model_core.operations.registry import OPERATIONS
 from model_core.runtime.backend import Array, Backend, Network, StoredNetwork
 from model_core.runtime.torch_backend import TorchBackend
-from model_core.steps import finish, together
+from model_core.steps import Steps
+from service.scheduling.pace import Paces
+from service.scheduling.ticket import Ticket
+from service.scheduling.turn import Turn
 
 _REQUESTS = 32
 
@@ -66,6 +70,16 @@ class _MeteredNetwork:
         return found
 
 
+def in_one_turn(requests: Iterable[Steps[Any]]) -> list[Any]:
+    """Run them as a server's thread does, in a turn that is long enough for all."""
+    tickets = [Ticket(steps, None, 0.0) for steps in requests]
+    Turn(tickets, math.inf, math.inf, math.inf, Paces(), lambda _: None, lambda _: None).run()
+    for ticket in tickets:
+        if ticket.error:
+            raise ticket.error
+    return [ticket.value for ticket in tickets]
+
+
 def main(
     device: Literal["cuda", "cpu"] = "cpu",
     kind: str = "generate, like",
@@ -82,7 +96,7 @@ def main(
     started = time.thread_time()
     for start in range(0, _REQUESTS, at_once):
         some = requests[start : start + at_once]
-        finish(together(engine.prepare(operation, one).steps for one in some))
+        in_one_turn(engine.prepare(operation, one).steps for one in some)
     host = time.thread_time() - started - meter.seconds
     print(f"{kind}, {at_once} at once, on {machine(device)}")
     rows = [

@@ -1,6 +1,6 @@
 """Written sentences as the parser reads them back, and why one is not verified."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from model_core.bundle.pipeline import Pipeline
@@ -11,7 +11,7 @@ from model_core.networks.savae.architecture import SAVAE
 from model_core.networks.savae.savae import Decoded
 from model_core.operations.results import DIGITS, TextCandidate
 from model_core.operations.rewrite import Rewrite
-from model_core.steps import Steps
+from model_core.steps import Steps, Value
 from model_core.text.document import Notice, Sentence, Word, fine_tag
 from model_core.text.pos_sequence import Slot
 
@@ -34,6 +34,11 @@ def reading_back(pipeline: Pipeline, found: Sequence[Decoded]) -> Steps[list[Can
     yield pipeline[PARSER].work(sentences)
     texts = (pipeline[SAVAE].join(decoded.tokens) for decoded in found)
     return list(map(Candidate, texts, sentences, (decoded.log_prob for decoded in found)))
+
+
+def in_order_of(costs: Iterable[float], items: Iterable[Value]) -> list[Value]:
+    """The cheapest first. Unlike a key for `sorted`, costs can be computed with pauses."""
+    return [item for _, item in sorted(zip(costs, items, strict=True), key=lambda pair: pair[0])]
 
 
 def as_candidate(rewrite: Rewrite) -> Candidate:

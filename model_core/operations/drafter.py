@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from model_core.bundle.pipeline import Pipeline
 from model_core.english.meaning.clauses import final_mark
@@ -17,13 +18,14 @@ from model_core.networks.writer.architecture import WRITER
 from model_core.networks.writer.source_words import Keeping
 from model_core.networks.writer.tokens import typed
 from model_core.networks.writer.writer import Draft, Rules
+from model_core.operations.candidates import in_order_of
 from model_core.operations.judging import Examiner
 from model_core.operations.rewrite import Rewrite
 from model_core.operations.rewriter import Rewriter
 from model_core.runtime.search import Noise
 from model_core.steps import Steps, together
 from model_core.text.document import BLANK, Sentence, Word, fine_tag
-from model_core.text.pos_sequence import ANY_RUN, Slot, pos_distance
+from model_core.text.pos_sequence import ANY_RUN, Slot
 
 _BEAM, _OPENING_BEAM = 6, 3
 # In nats, for each better draft with the same opening.
@@ -74,7 +76,7 @@ class Drafter:
         costs = [
             _MISFIT_COST * len(r.misfits) - d.score for r, d in zip(found, drafts, strict=True)
         ]
-        return [found[index] for index in sorted(range(len(found)), key=costs.__getitem__)]
+        return in_order_of(costs, found)
 
     def unguided(self, n: int, noise: Noise | None = None) -> Steps[list[Rewrite]]:
         """Other structures that the writer likes: the best of each opening first.
@@ -151,10 +153,17 @@ def distinct(rewrites: Iterable[Rewrite], known: Iterable[Rewrite] = ()) -> list
 def differ(one: Sentence, other: Sentence) -> bool:
     """In structure: by more than a mark, a single tag or a word put for another."""
     ours, theirs = ([w for w in s.words if w.upos != "PUNCT"] for s in (one, other))
-    if pos_distance([Slot(fine_tag(word)) for word in ours], theirs) > 1:
+    if _differ_twice([Slot(fine_tag(word)) for word in ours], theirs):
         return True
     first, second = ([word.form.lower() for word in words] for words in (ours, theirs))
     return first != second and sorted(first) == sorted(second)
+
+
+def _differ_twice(target: Sequence[Slot], words: Sequence[Word]) -> bool:
+    """`pos_distance` > 1, in linear time: over one place lies between an equal start and end."""
+    start = sum(takewhile(bool, map(Slot.matches, target, words)))
+    end = sum(takewhile(bool, map(Slot.matches, target[start:][::-1], words[start:][::-1])))
+    return max(len(target), len(words)) - start - end > 1
 
 
 def _without_final_mark(draft: Draft) -> Draft:

@@ -116,7 +116,7 @@ class Examiner:
         assert self._writer.judge
         odds = self._writer.judge.weigh((yield from self.evidence(rewrite)))
         odds = odds._replace(meaning=odds.grammar) if vouched else odds
-        return replace(rewrite, judged=self._judgement(rewrite, odds))
+        return replace(rewrite, judged=self._judgement(rewrite, odds)).measured()
 
     def _judgement(self, rewrite: Rewrite, odds: Odds) -> Judgement:
         comparison = rewrite.comparison

@@ -16,9 +16,9 @@ from model_core.networks.writer.source_words import CONTENT_TAGS, Keeping
 from model_core.networks.writer.spelling import Token
 from model_core.networks.writer.tokens import own_tags, plain_tokens, tokens_as_typed, typed
 from model_core.networks.writer.writer import Draft, Rules
-from model_core.operations.candidates import Candidate
+from model_core.operations.candidates import Candidate, in_order_of
 from model_core.runtime.search import Noise
-from model_core.steps import Steps, together
+from model_core.steps import Steps, one_by_one, together
 from model_core.text.document import Sentence, Word
 from model_core.text.pos_sequence import Slot, pos_distance
 
@@ -84,8 +84,7 @@ def fill_in(
     rules = Rules(_SAMPLE_BEAM if words else _UNPROMPTED_BEAM, own, new_names=True, noise=noise)
     drafts = yield from writer.write(z, (yield from writer.syntax(target, loose)), rules)
 
-    def cost(pair: tuple[Draft, Candidate]) -> float:
-        draft, candidate = pair
+    def cost(draft: Draft, candidate: Candidate) -> float:
         lemmas = [word.lemma for word in candidate.sentence.words if word.upos in CONTENT_TAGS]
         misfits = pos_distance(target, candidate.sentence.words)
         repeats = len(lemmas) - len(set(lemmas))
@@ -100,7 +99,7 @@ def fill_in(
     found = yield from read_back(pipeline, drafts)
     if (fitted := list(map(_with_fitted_articles, drafts, found))) != drafts:
         found = yield from read_back(pipeline, fitted)
-    return distinct(one for _, one in sorted(zip(fitted, found, strict=True), key=cost))
+    return distinct(in_order_of((yield from one_by_one(map(cost, fitted, found))), found))
 
 
 def _with_fitted_articles(draft: Draft, read: Candidate) -> Draft:

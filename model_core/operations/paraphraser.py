@@ -15,7 +15,7 @@ from model_core.operations.openings import openings_of, shared_opening
 from model_core.operations.rewrite import Judgement, Rewrite, Verdict
 from model_core.operations.rewriter import Rewriter
 from model_core.runtime.search import Noise
-from model_core.steps import Steps, together
+from model_core.steps import Steps, one_by_one, together
 from model_core.text.pos_sequence import Slot, has_runs
 
 # The meaning that ends the search for more.
@@ -61,7 +61,7 @@ class Paraphraser:
         written = yield from self._drafter.to_target(target, n, noise)
         found = yield from self._with_best(found, distinct(written, found), n)
         if has_runs(target):
-            found = [replace(rewrite, pattern=target) for rewrite in found]
+            found = yield from _measured(found, target)
         if nearest := [r.distance for r in found if r.comparison.keeps_words]:
             # The text as it stands is no answer where its words can come nearer to the target.
             own = self._source.typed
@@ -92,13 +92,15 @@ class Paraphraser:
         edited = [r for r in (yield from self._rewriter.variants(2 * SPARE)) if r.is_verified]
         own = replace((yield from self._rewriter.itself()), pattern=target)
 
-        def nearer(rewrites: Iterable[Rewrite]) -> list[Rewrite]:
-            placed = (replace(rewrite, pattern=target) for rewrite in rewrites)
+        def nearer(rewrites: Iterable[Rewrite]) -> Steps[list[Rewrite]]:
+            placed = yield from _measured(rewrites, target)
             return [r for r in placed if n > 1 or r.distance < own.distance]
 
-        found = yield from self._examiner.judged(distinct([own, *nearer(edited + written)]))
+        near = yield from nearer(edited + written)
+        found = yield from self._examiner.judged(distinct([own, *near]))
         if own.distance and not any(_meaning(r) >= _FAIRLY_SURE for r in found[1:]):
-            others = nearer(distinct((yield from self._drafter.unguided(n + SPARE, noise)), found))
+            drafts = yield from self._drafter.unguided(n + SPARE, noise)
+            others = yield from nearer(distinct(drafts, found))
             found += yield from self._examiner.judged(others[: 2 * SPARE])
 
         def cost(rewrite: Rewrite) -> tuple[bool, bool, float]:
@@ -130,6 +132,7 @@ class Paraphraser:
             has_room = _meaning(rewrite) >= _TRUSTED or len(chosen) < _FEW
             if has_room and all(differ(rewrite.sentence, other.sentence) for other in chosen):
                 chosen.append(rewrite)
+            yield None
         return sorted(chosen[:n], key=_rank)
 
     def _adds_will(self, rewrite: Rewrite) -> bool:
@@ -152,6 +155,10 @@ class Paraphraser:
             if sum(_rank(r) <= at_best and not self._adds_will(r) for r in rivals) < n:
                 found += yield from self._examiner.judged([draft])
         return found
+
+
+def _measured(rewrites: Iterable[Rewrite], pattern: Sequence[Slot]) -> Steps[list[Rewrite]]:
+    return one_by_one(replace(rewrite, pattern=pattern).measured() for rewrite in rewrites)
 
 
 def _meaning(rewrite: Rewrite) -> float:

@@ -19,10 +19,10 @@ from model_core.english.transforms.source import Source
 from model_core.networks.writer.architecture import WRITER
 from model_core.networks.writer.source_words import CONTENT_TAGS
 from model_core.networks.writer.tokens import own_tags, plain_tokens, tokens_as_typed
-from model_core.operations.candidates import Candidate, as_candidate
+from model_core.operations.candidates import Candidate, as_candidate, in_order_of
 from model_core.operations.latents import fill_in
 from model_core.operations.paraphraser import Paraphraser
-from model_core.steps import Steps, together
+from model_core.steps import Steps, one_by_one, together
 from model_core.text.document import Word, fine_tag
 from model_core.text.pos_sequence import Slot, pos_distance
 
@@ -89,7 +89,8 @@ def _restructured(
     others = {
         text: one for text, one in others.items() if text not in (start.text, nearest.typed.text)
     }
-    between = sorted(others.values(), key=lambda one: pos_distance(target, one.sentence.words))
+    apart = yield from one_by_one(pos_distance(target, c.sentence.words) for c in others.values())
+    between = in_order_of(apart, others.values())
     points = [start, *reversed(between[: steps - 2]), as_candidate(nearest)]
     return [points[round(place)] for place in np.linspace(0, len(points) - 1, steps).tolist()]
 
@@ -113,11 +114,11 @@ def _mixed(
     found = [one for best in (yield from together(searches)) for one in best[:2]]
     writer = pipeline[WRITER]
     scores = yield from together(writer.fluency(plain_tokens(one.sentence.words)) for one in found)
-    costs = [
+    costs = yield from one_by_one(
         len(list(mistakes(Frame(Tree.of(one.sentence))))) - score.log_probs.mean()
         for one, score in zip(found, scores, strict=True)
-    ]
-    return [found[index] for index in np.argsort(costs, stable=True)]
+    )
+    return in_order_of(costs, found)
 
 
 def _take(words: list[Word], index: int, spare: list[Word]) -> bool:

@@ -64,7 +64,15 @@ class Rewrite:
 
     @cached_property
     def distance(self) -> int:
-        return pos_distance(self.pattern or self.target, self.sentence.words)
+        target, words = self.pattern or self.target, self.sentence.words
+        # Most fit word by word, and the distance takes quadratic time.
+        fits = len(target) == len(words) and all(map(Slot.matches, target, words))
+        return 0 if fits else pos_distance(target, words)
+
+    def measured(self) -> "Rewrite":
+        """With its distance computed now, so that ranking many rewrites is no long step."""
+        _ = self.distance
+        return self
 
     @property
     def judgement(self) -> Judgement:

@@ -29,7 +29,7 @@ from model_core.networks.writer.architecture import WRITER
 from model_core.networks.writer.tokens import own_tags, plain_tokens
 from model_core.operations.rewrite import Rewrite
 from model_core.runtime.search import Noise
-from model_core.steps import Steps, together
+from model_core.steps import Steps, one_by_one, together
 from model_core.text.document import BLANK, Sentence, Word
 from model_core.text.pos_sequence import Slot
 
@@ -114,6 +114,7 @@ class Rewriter:
             words = in_source_style(realization.words, target, self._tree)
             typed = type_words(words, self._source, pinned)
             drafts.setdefault(typed.text, (typed, realization))
+            yield None
         ranked: list[tuple[float, Rewrite]] = []
         waiting = iter(drafts.values())
         # Mostly the first are right, and the others need no parsing.
@@ -125,7 +126,8 @@ class Rewriter:
             for (typed, realization), sentence in zip(batch, sentences, strict=True):
                 rewrite = self.compared(typed, sentence, target, asked)
                 cost = _MISFIT_COST * len(rewrite.misfits) - realization.score
-                ranked.append((cost, replace(rewrite, log_prob=realization.log_prob)))
+                ranked.append((cost, replace(rewrite, log_prob=realization.log_prob).measured()))
+                yield None
         return ranked
 
     def variants(
@@ -144,6 +146,7 @@ class Rewriter:
             (sentence,), target = (yield from self._parsed([typed])), self._target_of(typed)
             if is_enough_with(self.compared(typed, sentence, target, Asked())):
                 break
+            yield None
         else:
             for target in (yield from proposing) if proposing else ():
                 (rewrite,) = yield from self.to_target(target, 1, asked=Asked())
@@ -161,10 +164,11 @@ class Rewriter:
         """A command, a wish or a question with up to `n` other openings. Only a judge can tell."""
         drafts = [type_words(words, self._source) for words in reworded_requests(self._tree)]
         drafts = [typed for typed in drafts if None not in self._spans(typed)][:n]
-        found = [
+        sentences = yield from self._parsed(drafts)
+        found = yield from one_by_one(
             self.compared(typed, sentence, [Slot(BLANK)] * len(typed.words), Asked(wording=True))
-            for typed, sentence in zip(drafts, (yield from self._parsed(drafts)), strict=True)
-        ]
+            for typed, sentence in zip(drafts, sentences, strict=True)
+        )
         return (yield from together(map(self._scored_by_writer, found)))
 
     def unchanged(self, obstacle: str) -> Steps[Rewrite]:

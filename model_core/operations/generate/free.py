@@ -23,7 +23,7 @@ from model_core.operations.latents import decode_sample, decode_samples, writer_
 from model_core.operations.rewrite import Judgement
 from model_core.operations.rewriter import Rewriter
 from model_core.runtime.search import Noise
-from model_core.steps import Steps
+from model_core.steps import Steps, one_by_one
 from model_core.text.document import BLANK, Notice, Sentence
 from model_core.text.pos_sequence import Slot, has_runs, pos_distance
 from model_core.trees.scores import Floats
@@ -55,12 +55,12 @@ def write_freely(
     candidates, is_exact = candidates[: fields.n], not (guide or has_runs(target))
     slots = [target if is_exact else [Slot(BLANK)] * len(c.sentence.words) for c in candidates]
     found = yield from _compared(fields, source, list(zip(candidates, slots, strict=True)), reader)
-    judged = [
+    judged = yield from one_by_one(
         judged_candidate(
             text_candidate(*c), target, pos_distance(target, c.sentence.words), *verdict
         )
         for c, verdict in zip(candidates, found, strict=True)
-    ]
+    )
     best, *_ = order = sorted(
         range(len(judged)), key=lambda i: (not judged[i]["pos_match"], not judged[i]["faithful"])
     )
@@ -87,6 +87,7 @@ def _compared(
     for (text, written, _), slots in found:
         typed = Typed(text, Tree.of(written).nodes, [word.start for word in written.words])
         rewrites.append(rewriter.compared(typed, written, slots, None))
+        yield None
     if writer_has_latents(pipeline):
         examiner = Examiner(pipeline[WRITER], sentence.words, rewriter.frame)
         rewrites = yield from examiner.judged(rewrites)

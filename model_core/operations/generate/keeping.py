@@ -29,7 +29,7 @@ from model_core.operations.paraphraser import Paraphraser
 from model_core.operations.rewrite import Rewrite
 from model_core.operations.rewriter import Rewriter
 from model_core.runtime.search import Noise
-from model_core.steps import Steps
+from model_core.steps import Steps, one_by_one, together
 from model_core.text.document import Notice, Sentence, fine_tag
 from model_core.text.lines import read_line
 from model_core.text.markdown import STAND_IN
@@ -82,8 +82,8 @@ def _to_target(
     is_as_asked = guide or (fields.accept == "paraphrase" and not found[0].distance)
     if not (found[0].is_verified or (found[0].is_accepted and is_as_asked)):
         reader.notices.append(unverified(found[0]))
-    found = list(map(respelling.restored, found))
-    candidates = [candidate_of(one) for one in found]
+    found = yield from one_by_one(map(respelling.restored, found))
+    candidates = yield from one_by_one(map(candidate_of, found))
     if fields.spans is not None:
         for one, candidate in zip(found, candidates, strict=True):
             add_spans(candidate, fields.spans, dict(zip(given.spans, one.spans, strict=True)))
@@ -96,7 +96,7 @@ def _varied(fields: GenerateInput, reader: InputReader) -> Steps[list[GeneratedC
     splits = fields.split_sentences and not (in_any_words and _is_utterance(fields.text or ""))
     markdown = markdown_of(fields, reader)
     sentences = yield from reader.passage(fields.text and markdown.plain, fields.n, splits)
-    parts, options = unmarked(fields, markdown, sentences), []
+    parts, options = (yield from unmarked(fields, markdown, sentences)), []
     for part in parts:
         source, offset = part.plain, part.given.sentence.start
         rewriter = Rewriter(reader.context.pipeline, source)
@@ -106,7 +106,7 @@ def _varied(fields: GenerateInput, reader: InputReader) -> Steps[list[GeneratedC
             found = yield from rewriter.variants(fields.n, _proposals(source.sentence, reader))
             found = yield from with_verdicts(found, source, rewriter, reader)
             found.sort(key=lambda one: (not one.is_verified, not one.is_accepted))
-        found = list(_restorable(part, found))
+        found = yield from one_by_one(_restorable(part, found))
         if not (found and (found[0].is_verified or in_any_words)):
             message = f"no other structure is verified for the sentence at offset {offset}"
             reader.notices.append(Notice("unverified", message))
@@ -115,7 +115,8 @@ def _varied(fields: GenerateInput, reader: InputReader) -> Steps[list[GeneratedC
         )
     count = max(sum(not one.obstacle for one in found) for found in options)
     chosen = ([found[min(k, len(found) - 1)] for found in options] for k in range(count))
-    return [passage_of(fields, [part.given for part in parts], rewrites) for rewrites in chosen]
+    sources = [part.given for part in parts]
+    return (yield from together(passage_of(fields, sources, rewrites) for rewrites in chosen))
 
 
 def _restorable(part: Unmarked, found: Iterable[Rewrite]) -> Iterator[Rewrite]:

@@ -62,7 +62,7 @@ def candidate_of(one: Rewrite) -> GeneratedCandidate:
 
 def passage_of(
     fields: GenerateInput, sources: Sequence[Source], rewrites: Sequence[Rewrite]
-) -> GeneratedCandidate:
+) -> Steps[GeneratedCandidate]:
     """The text with each sentence replaced, and all between them as it was."""
     original, text, read = fields.text or "", "", 0
     sentences: list[RewrittenSentence] = []
@@ -77,6 +77,7 @@ def passage_of(
         sentences.append(
             {**judged, "start": offset, "end": len(text), "source_start": start, "source_end": end}
         )
+        yield None
     candidate: GeneratedCandidate = {
         "text": text + original[read:],
         "tokens": [token for s in sentences for token in s["tokens"]],

@@ -37,7 +37,7 @@ def transformed(fields: GenerateInput, reader: InputReader) -> Steps[list[Genera
     markdown = markdown_of(fields, reader)
     sentences = yield from _sentences(fields, markdown, reader)
     given = Given((yield from _agent(transform, reader)), _phrase(transform, markdown, sentences))
-    parts = unmarked(fields, markdown, sentences)
+    parts = yield from unmarked(fields, markdown, sentences)
     kept = inside_quotations(markdown.plain, sentences) if transform.voice == "active" else set()
     rewrites, edits, remaining, answers = [], list[TextEdit](), list[Remaining](), []
     for index, part in enumerate(parts):
@@ -49,7 +49,7 @@ def transformed(fields: GenerateInput, reader: InputReader) -> Steps[list[Genera
         remaining += _remaining(found, source.sentence, markup)
         answers += [markup.offsets(found.answer)] if found.answer else []
         reader.notices += _notices(found.rewrite, source)
-    candidate = passage_of(fields, [part.given for part in parts], rewrites)
+    candidate = yield from passage_of(fields, [part.given for part in parts], rewrites)
     candidate["edits"], candidate["remaining"] = edits, remaining
     for place in answers:
         text = markdown.text[place.start : place.stop]

@@ -12,6 +12,7 @@ from model_core.operations.generate.respelling import Respelling
 from model_core.operations.generate.schema import GenerateInput
 from model_core.operations.inputs import InputReader
 from model_core.operations.rewrite import Rewrite
+from model_core.steps import Steps, one_by_one
 from model_core.text.document import Sentence
 from model_core.text.markdown import Markdown
 
@@ -37,14 +38,16 @@ def markdown_of(fields: GenerateInput, reader: InputReader) -> Markdown:
 
 def unmarked(
     fields: GenerateInput, markdown: Markdown, sentences: Sequence[Sentence]
-) -> list[Unmarked]:
+) -> Steps[list[Unmarked]]:
     """`sentences` are those of `markdown.plain`."""
     written = (Respelling(Source(markdown.plain, sentence)).as_written() for sentence in sentences)
-    markups = [Markup(markdown, source) for source in written]
-    sources, found = sources_of(fields, list(map(_as_typed, sentences, markups))), []
-    for sentence, markup, given in zip(sentences, markups, sources, strict=True):
+    markups = yield from one_by_one(Markup(markdown, source) for source in written)
+    typed = yield from one_by_one(map(_as_typed, sentences, markups))
+    found = []
+    for sentence, markup, given in zip(sentences, markups, sources_of(fields, typed), strict=True):
         respelling = Respelling(replace(markup.plain(given.spans), sentence=sentence))
         found.append(Unmarked(given, respelling.plain(), markup, respelling))
+        yield None
     return found
 
 

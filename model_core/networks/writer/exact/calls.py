@@ -6,6 +6,7 @@ Nothing is padded to suit a neighbour, so a result is the same in any batch.
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,15 @@ from model_core.runtime.backend import Network
 from model_core.steps import Steps, Work
 
 Arrays = list[NDArray[Any]]
-_SECONDS_A_CALL = 300e-6
-_SECONDS_A_POSITION = {"encode_text": 100e-6, "decode": 200e-6}
-_LEAST_SECONDS_A_POSITION = 20e-6
+# The seconds for a call, which reads all its weights, and for each position.
+SECONDS = {
+    "encode_text": (2e-3, 250e-6),
+    "encode_tags": (300e-6, 20e-6),
+    "decode_tags": (50e-6, 1e-6),
+    "resemblances": (1e-3, 120e-6),
+    "remember": (500e-6, 90e-6),
+    "decode": (4e-3, 500e-6),
+}
 
 
 @dataclass(eq=False)
@@ -38,13 +45,16 @@ class Caller:
 
     def __init__(self, network: Network) -> None:
         self._network = network
+        # The scheduler learns a pace for each `run`, and one function must not set another's.
+        self._runs = {function: partial(self.run) for function in SECONDS}
 
     def calling(
         self, function: str, *inputs: NDArray[Any], keep: Callable[[Arrays], Arrays] = list
     ) -> Steps[Arrays]:
         call = Call(function, list(inputs), keep)
-        pace = _SECONDS_A_POSITION.get(function, _LEAST_SECONDS_A_POSITION)
-        yield Work(self.run, [call], [_SECONDS_A_CALL + pace * len(inputs[0])])
+        fixed, each = SECONDS[function]
+        positions = sum(map(len, inputs)) if function == "remember" else len(inputs[0])
+        yield Work(self._runs[function], [call], [fixed + each * positions])
         return call.outputs
 
     def run(self, calls: Sequence[Call]) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from model_core.networks.writer.exact.calls import Arrays, Call, Caller
+from model_core.networks.writer.exact.calls import SECONDS, Arrays, Call, Caller
 from model_core.networks.writer.memory import Memory
 from model_core.networks.writer.passes import LEAST_LOG_PROB, Wanted
 from model_core.networks.writer.script import MOVES, tokens_of
@@ -21,6 +21,8 @@ from model_core.trees.scores import Integers
 
 # A cache grows by this many steps, so that more searches have equal shapes and share a call.
 _STEPS_AT_ONCE = 8
+# Seconds for each position that a step attends to, and for each hypothesis that does so.
+_SECONDS_A_KEY, _SECONDS_A_PRODUCT = 6e-6, 0.35e-6
 
 
 def empty_past(memory: Memory, positions: int) -> Arrays:
@@ -88,7 +90,9 @@ class ExactDecoder(Decoder[Any]):
         return cache
 
     def cost(self, search: Search[Any]) -> float:
-        return 1.2e-3 + 200e-6 * search.width
+        (fixed, each), cache = SECONDS["decode"], search.state
+        keys: int = cache.ancestors.shape[1] + len(cache.memory.z) + len(cache.memory.s)
+        return fixed + _SECONDS_A_KEY * keys + (each + _SECONDS_A_PRODUCT * keys) * search.width
 
     def _scored(self, search: Search[Any], call: Call) -> Scored:
         count, (pieces, moves, *new) = len(search.alive), call.outputs
