@@ -138,7 +138,7 @@ def parse(
     )
     batches = units.batches(inputs, settings.limits.sentence_words)
     if not on_ray:
-        results = in_order(partial(parse_batch, job), batches, workers or 1)
+        results = in_order(partial(parse_batch, job), batches, workers or 1, settings.device)
     elif find_spec("ray"):
         from service.batch.ray_data import parsed_on_ray
 

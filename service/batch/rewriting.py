@@ -55,7 +55,7 @@ def rewrite_file(
     _candidates(job, _ANY_TEXT, None)
     on_cpu = _engine(job.bundle, job.limits, job.device).backend.device == "cpu"
     workers = workers or (available_cores() if on_cpu else 1)
-    outcomes = in_order(partial(_rewritten, job), read_records(source), workers)
+    outcomes = in_order(partial(_rewritten, job), read_records(source), workers, job.device)
     with (
         writing(out) as output,
         closing(outcomes),

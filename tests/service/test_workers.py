@@ -7,9 +7,11 @@ from unittest.mock import Mock, patch
 
 import pytest
 
-from model_core.errors import BundleError, DeviceError
+from model_core.command_line import run_app
+from model_core.errors import BundleError, DeviceError, SyntagmaError
 from model_core.runtime import devices
-from service import server
+from service import cli, server
+from service.batch import workers
 from service.listening import Listener
 from service.settings import Settings
 from tests.support import FIXTURES
@@ -53,6 +55,27 @@ def test_workers_take_the_gpus_in_turn(start, monkeypatch, gpus, visible, taken)
     with patch.object(server, "open_bundles", return_value={}):
         server.serve(Settings(workers=3))
     assert [start(slot)[:2] for slot in range(3)] == [("cuda", gpu) for gpu in taken]
+
+
+def test_the_workers_for_a_file_take_the_gpus_in_turn(monkeypatch, tmp_path):
+    machine(monkeypatch, gpus=2)
+    monkeypatch.setattr(os, "environ", {**os.environ, "CUDA_VISIBLE_DEVICES": "4,7"})
+    pool = Mock(side_effect=SyntagmaError("no processes"))
+    for name, mock in {
+        "ProcessPoolExecutor": pool,
+        "signal": Mock(),
+        "end_with_parent": Mock(),
+    }.items():
+        monkeypatch.setattr(workers, name, mock)
+    (text := tmp_path / "text.txt").write_text("Dogs bark.")
+    with pytest.raises(SystemExit, match="no processes"):
+        run_app(cli.app, ["parse", str(text), "--workers", "3"])
+    *_, start_worker, arguments = pool.call_args.args
+    taken = []
+    for _ in range(3):
+        start_worker(*arguments)
+        taken.append(os.environ["CUDA_VISIBLE_DEVICES"])
+    assert taken == ["4", "7", "4"]
 
 
 @pytest.mark.parametrize(
