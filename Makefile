@@ -20,6 +20,15 @@ TEACHER ?= $(dir $(OUT))accurate
 TAUGHT := forum-startups:28800 forum-beer-gadgets:9000 wikinews:5400 wikipedia:7200 \
 	state-of-the-union:3600 dialogue-sgd:4500 tatoeba:12600 common-voice:2700 \
 	childrens-stories:2700 questions-banking:1800 questions-squad:900 questions-wellformed:900
+# For `make further`: the lines after those, and sentences of the paragraphs.
+FURTHER := forum-startups:50000 forum-beer-gadgets:5000 wikinews:2700 wikipedia:14000 \
+	state-of-the-union:5000 dialogue-sgd:4000 tatoeba:14000 common-voice:3000 \
+	childrens-stories:2000 questions-banking:2000 questions-squad:2000 questions-wellformed:2000
+FURTHER_PROSE := fiction:12000 abstracts-arxiv:8000 docs-kubernetes:6300 docs-rust-rfcs:7000 \
+	legal-us-code:4000 legal-opinions:4000 legal-site-policy:1800
+FURTHER_CHAT := 16000
+RUN_ON := forum-startups:60000 tatoeba:30000 dialogue-sgd:8000 forum-beer-gadgets:14000 \
+	wikipedia:6000 questions-banking:3000 common-voice:3000
 SEGMENTED := forum-startups:150000 forum-beer-gadgets:60000 tatoeba:70000 wikipedia:60000 \
 	wikinews:20000 dialogue-sgd:25000 dialogue-taskmaster:10000 common-voice:10000 \
 	state-of-the-union:10000 childrens-stories:10000 questions-banking:5000 questions-wellformed:5000
@@ -38,7 +47,8 @@ TREEBANK = --train $(call FILE,ud/en_ewt-ud-train.conllu) \
 	--dev $(call FILE,ud/en_ewt-ud-dev.conllu) \
 	--credit "UD English EWT 2.16 (CC BY-SA 4.0): Silveira et al., Stanford University"
 
-.PHONY: serve test test-all lint gpu-check install teacher accurate-part parser segmenter entities savae realizer writer
+.PHONY: serve test test-all lint gpu-check install teacher accurate-part parser segmenter further \
+	entities run-ons savae realizer writer
 
 serve: $(VENV)/.serving
 	$(BIN)/syntagma serve $(ARGS)
@@ -77,11 +87,12 @@ parser: install teacher $(OUT).run/taught $(OUT).run/vectors.txt
 
 $(OUT).run/taught: PARTS = $(TAUGHT)
 $(OUT).run/segmented: PARTS = $(SEGMENTED)
+$(OUT).run/run-on: PARTS = $(RUN_ON)
 $(OUT).run/realized: PARTS = $(REALIZED)
 $(OUT).run/written: PARTS = $(WRITTEN)
 $(OUT).run/paired: PARTS = $(PAIRED)
 $(OUT).run/paired: KIND = pairs
-$(OUT).run/taught $(OUT).run/segmented $(OUT).run/realized $(OUT).run/written $(OUT).run/paired:
+$(addprefix $(OUT).run/,taught segmented run-on realized written paired):
 	mkdir -p $@.partial
 	for part in $(PARTS); do \
 		xz -dcf $(DATA)/$(or $(KIND),text)/$${part%:*}.t* | head -n $${part#*:} > $@.partial/$${part%:*}.txt; \
@@ -100,6 +111,30 @@ segmenter: install $(OUT).run/segmented
 	$(BIN)/syntagma-train parser --init $(OUT) --recipe segmenter $(TREEBANK) \
 		--unlabeled $(OUT).run/segmented/*.txt --out $(OUT)-segmented --name en $(ARGS)
 	cp -R $(OUT)-segmented/. $(OUT)
+
+further: install teacher $(OUT).run/further
+	$(BIN)/syntagma-train parser --init $(OUT) --recipe further $(TREEBANK) --teacher $(TEACHER) \
+		--unlabeled $(OUT).run/further/*.txt --out $(OUT)-further --name en $(ARGS)
+	cp -R $(OUT)-further/. $(OUT)
+
+$(OUT).run/further: $(OUT).run/taught | install
+	mkdir -p $@.partial
+	for part in $(FURTHER); do \
+		xz -dcf $(DATA)/text/$${part%:*}.t* | grep -vxFf $</$${part%:*}.txt \
+			| head -n $${part#*:} > $@.partial/$${part%:*}.txt; \
+	done
+	for part in $(FURTHER_PROSE); do \
+		$(BIN)/python -m training.parser.prose $(DATA)/paragraphs/$${part%:*}.t* --share 0.9 \
+			| shuf -n $${part#*:} > $@.partial/$${part%:*}.txt; \
+	done
+	xz -dcf $(DATA)/paragraphs/chat-ubuntu.t* | head -n 100000 | awk 'NF >= 5' \
+		| shuf -n $(FURTHER_CHAT) > $@.partial/chat-ubuntu.txt
+	for file in $@.partial/*; do test -s $$file || exit; done
+	mv $@.partial $@
+
+run-ons: install $(OUT).run/run-on
+	$(BIN)/syntagma-train run-ons $(TREEBANK) --unlabeled $(OUT).run/run-on/*.txt \
+		$(subst --lang en,,$(SHIPPED)) $(ARGS)
 
 entities: install $(OUT).run/model-labelled.iob2
 	$(BIN)/syntagma-train entities --train $(call FILE,ner/en_ewt-ud-train.iob2) \

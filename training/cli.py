@@ -94,6 +94,26 @@ def entities(
 
 
 @app.command()
+@with_run_flags(without="lang")
+@explains_a_full_disk()
+def run_ons(
+    context: typer.Context,
+    train: Annotated[list[Path], Option(help="A treebank in CoNLL-U; may be repeated.")],
+    out: Out,
+    dev: Dev = None,
+    unlabeled: Unlabeled = None,
+    init: Annotated[
+        str | None, Option(help="A bundle's folder, or en, to add it to; by default OUT.")
+    ] = None,
+) -> None:
+    """Learn where sentences without final marks end, on a parser that stays as it is."""
+    options = options_of(context.params | {"lang": None})
+    from training.run_ons.command import train_run_ons
+
+    train_run_ons(options, init)
+
+
+@app.command()
 @with_run_flags()
 @explains_a_full_disk()
 def savae(
@@ -177,12 +197,14 @@ def export(
     from training.parser.export import export_parser
     from training.realizer.command import export_realizer
     from training.run import Run, checked_name
+    from training.run_ons.command import export_run_ons
     from training.savae.command import export_savae
     from training.writer.command import export_writer
 
     exporters = {
         "parser": export_parser,
         "entities": export_entities,
+        "run_ons": export_run_ons,
         "savae": export_savae,
         "realizer": export_realizer,
         "writer": export_writer,

@@ -9,7 +9,16 @@ import typer
 
 from benchmarks.gpu.runner import Part, run_parts
 
-_TRAINED = ("parser", "distilled", "savae", "realizer", "writer", "two-processes")
+_TRAINED = [
+    "parser",
+    "distilled",
+    "entities",
+    "run-ons",
+    "savae",
+    "realizer",
+    "writer",
+    "two-processes",
+]
 # Each has its own limit, so that one that hangs leaves time for the rest.
 _SECONDS = {"machine": 40, "speed": 130, "tests": 300, "routes": 240, "training": 180}
 _CORES_A_PART = 2

@@ -18,6 +18,7 @@ from model_core.networks.parser.architecture import PARSER
 from model_core.runtime.devices import Device, choose_backend
 from model_core.text.conllu import write_conllu
 from model_core.text.layout import described
+from training.entities.iob2 import Labelled, write_iob2
 from training.run import RECIPES
 
 _TREES, _RAW, _MINUTES = 400, 200, 0.1
@@ -41,7 +42,7 @@ def main(device: Device, model: str) -> None:
     with TemporaryDirectory() as name:
         folder = Path(name)
         _write_data(folder, _TEACHER if "--teacher" in _arguments(model) else ENGLISH)
-        shared = f"--train trees.conllu --lang en --out out --threads 1 --max-minutes {_MINUTES}"
+        shared = f"--out out --threads 1 --max-minutes {_MINUTES}"
         command += [*_arguments(model), *shared.split(), "--device", device]
         if code := subprocess.call(command, cwd=folder):
             raise typer.Exit(code)
@@ -61,23 +62,32 @@ def _arguments(model: str) -> list[str]:
         "--unlabeled",
         "raw.txt",
     ]
-    return {
+    if model == "entities":
+        return [model, "--init", "en", "--train", "names.iob2"]
+    if model == "run-ons":
+        return [model, "--init", "en", "--train", "trees.conllu", "--unlabeled", "raw.txt"]
+    own = {
         "parser": ["parser", "--unlabeled", "raw.txt"],
         "distilled": taught,
         "savae": ["savae"],
         "realizer": ["realizer"],
         "writer": ["writer", "--init", "en", "--recipe", "writer.toml"],
         "two-processes": taught,
-    }[model]
+    }
+    return [*own[model], "--train", "trees.conllu", "--lang", "en"]
 
 
 def _write_data(folder: Path, labeller: Path) -> None:
     """The parser of `labeller` gives the trees."""
     texts = [text for text, _ in sentence_pairs()[: _TREES + _RAW]]
     parser = Pipeline(Bundle(labeller), choose_backend("cpu"), only=PARSER)[PARSER]
-    trees = (tree for text in texts[:_TREES] for tree in described(parser.parse_text(text, False)))
+    trees = [tree for text in texts[:_TREES] for tree in described(parser.parse_text(text, False))]
+    if labeller == ENGLISH:
+        parser.parse(trees, entities=True)
+    names = (write_iob2(Labelled(tree.forms, tree.entities or [])) for tree in trees)
     files = {
         "trees.conllu": "".join(map(write_conllu, trees)),
+        "names.iob2": "".join(names),
         "raw.txt": "".join(f"{text}\n" for text in texts[_TREES:]),
         "writer.toml": _SHORT_WRITER + (RECIPES / "writer-default.toml").read_text("utf-8"),
     }

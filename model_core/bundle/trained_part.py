@@ -120,7 +120,7 @@ class TrainedPart(NamedTuple):
     def in_place_of(
         self, base: Bundle, name: str, encoder: dict[str, bytes]
     ) -> tuple[Manifest, dict[str, bytes]]:
-        """`base` with this parser. Its segmenter and lemmatizer stay, and its entities go."""
+        """`base` with this parser. Its segmenter and lemmatizer stay; what read its states goes."""
         old = base.manifest.entry(PARSER)
         assert old
         replaced, own = {PARSER.name, *PARSER.parts} - {"segmenter"}, self.contents.parser

@@ -25,7 +25,7 @@ def describe_server(engine: Engine, settings: Settings) -> dict[str, Any]:
 
 def _describe_bundle(pipeline: Pipeline) -> dict[str, Any]:
     provenance = dict.fromkeys(("data", "licence", "credits", "dev_scores"), True)
-    shown = provenance | {"decoder": True, "entities": provenance}
+    shown = provenance | {"decoder": True, "entities": provenance, "run_ons": provenance}
     fields: Any = {"name": True, "version": True, "language": True}
     fields |= dict.fromkeys(pipeline.manifest.entries, shown)
     return pipeline.manifest.model_dump(mode="json", include=fields, exclude_none=True)

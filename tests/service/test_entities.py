@@ -64,7 +64,8 @@ def bundle(folder):
     files = {f: d for f, d in manifest.files.items() if f.startswith(("parser", "segmenter"))}
     fields = json.loads((ENGLISH / "manifest.json").read_text())
     fields = {k: v for k, v in fields.items() if k == "parser" or k not in manifest.entries}
-    fields["parser"].pop("entities", None)
+    for part in ("entities", "run_ons"):
+        fields["parser"].pop(part, None)
     fields["files"] = files
     fields["version"] = version_of(fields)
     for name in ("parser", "segmenter"):

@@ -3,6 +3,7 @@
 import random
 
 import numpy as np
+import pytest
 
 from model_core.text.document import Sentence, Word
 from model_core.trees.shapes import tree_fault
@@ -62,6 +63,30 @@ def test_variants_keep_their_trees():
         "River n't Dry": [3, 3, 0],
     }
     assert {"rver", "riiver", "rvier"} < {text.split()[1] for text in varied(typos=1)}
+
+
+@pytest.mark.parametrize("is_taught", [False, True])
+def test_sentences_that_run_together_hang_from_the_first_root(is_taught):
+    sentences = gold_sentences()
+    sentences[-1].words[0].deprel = "parataxis"
+    vocabulary = build_vocabulary(sentences, [], [], 1)
+    examples = [ExampleMaker(vocabulary, "upos").gold(one, lift=True) for one in sentences[:-1]]
+    if is_taught:
+        examples = [e._replace(arcs=np.eye(len(e.forms) + 1)[e.heads]) for e in examples]
+    relations = [example.relations.ids.copy() for example in examples]
+    joined = Variation(ParserDataConfig(run_ons=1), vocabulary).of_all(examples, random.Random(0))
+    assert " ".join(joined[0].forms).startswith("the baker sold twelve loaves before noon ")
+    run_on = 0
+    for example in joined:
+        assert tree_fault(example.heads.tolist()) is None
+        assert (
+            not is_taught or (example.arcs == np.eye(len(example.forms) + 1)[example.heads]).all()
+        )
+        later = example.relations.ids[:, 0] == vocabulary.relations.index("parataxis")
+        assert (example.heads[example.heads[later] - 1] == 0).all()
+        run_on += later.sum()
+    assert run_on == len(examples) - len(joined) > 0
+    assert all((e.relations.ids == old).all() for e, old in zip(examples, relations, strict=True))
 
 
 def test_vectors_group_words_that_stand_in_the_same_places(tmp_path):

@@ -6,15 +6,12 @@ from pathlib import Path
 import torch
 
 from model_core.bundle.pipeline import Pipeline
-from model_core.bundle.reader import Bundle, open_bundle
 from model_core.errors import InputError
 from model_core.networks.parser.architecture import PARSER, EntitiesEntry
 from model_core.networks.parser.entities.gazetteer import Gazetteer
 from model_core.networks.parser.entities.network import EntityNetwork
 from model_core.networks.parser.entities.recognizer import WordVectors
-from model_core.networks.parser.parser import Parser
 from model_core.runtime.devices import choose_backend
-from model_core.text.document import Sentence, Word
 from model_core.text.files import read_lines
 from training import cluster
 from training.corpora import split_off_dev
@@ -25,6 +22,7 @@ from training.entities.recipe import EntityRecipe
 from training.entities.task import EntityTask
 from training.export import ExportedNetwork, existing_bundle, write_over
 from training.loop import Trainer
+from training.parser.frozen import ground, ground_of_run, state_size, weights_digest
 from training.run import Options, Plan, Run, bundle_name, digest_of, provenance, read_recipe
 
 
@@ -45,8 +43,7 @@ def options_beside_parser(options: Options, files: Sequence[Path]) -> Options:
 def train_entities(options: Options, init: str | None, weak: Sequence[Path] = ()) -> None:
     run = Run.beside(options.out, "entities")
     recipe = read_recipe(options, run, EntityRecipe)
-    # With several processes, only the leader has written the bundle.
-    base = Bundle(cluster.from_leader(lambda: _base(options.out, init).path.resolve()))
+    base = ground(options.out, init, "entities")
     files = {path: read_iob2(path) for path in (*options.train, *weak)}
     train = [sentence for path in options.train for sentence in files[path]]
     labels = _labels(train)
@@ -59,13 +56,13 @@ def train_entities(options: Options, init: str | None, weak: Sequence[Path] = ()
 
     backend = choose_backend("cuda" if options.device == "cuda" else "cpu")
     parser, vectors = Pipeline(base, backend, only=PARSER)[PARSER], WordVectors(base)
-    sizes = {"state_size": _state_size(parser), "vector_size": vectors.size}
+    sizes = {"state_size": state_size(parser), "vector_size": vectors.size}
     recipe = recipe.model_copy(update={"network": recipe.network.model_copy(update=sizes)})
     data = digest_of([*options.train, options.dev, *weak, None, *options.unlabeled])
     plan = Plan(
         recipe=recipe.model_dump(mode="json"),
         recipe_name=options.recipe,
-        data_digest=data + _weights_digest(base),
+        data_digest=data + weights_digest(base),
         name=bundle_name(options, existing_bundle(options.out)),
         language=base.manifest.language,
         provenance=provenance(options, counts),
@@ -92,15 +89,7 @@ def train_entities(options: Options, init: str | None, weak: Sequence[Path] = ()
 
 def export_entities(run: Run, out: Path, name: str | None = None) -> None:
     """All other files stay as they are in `out`, or else in the bundle that the run began from."""
-    plan, base = run.plan, existing_bundle(out)
-    assert plan.origin
-    base = base or Bundle(plan.origin)
-    parser = base.manifest.entry(PARSER)
-    if not (parser and plan.data_digest.endswith(_weights_digest(base))):
-        raise InputError(
-            f"{run.folder} was trained on another parser than that of {base.path}; "
-            "train the entities again with --restart"
-        )
+    plan, (base, parser) = run.plan, ground_of_run(run, out, "entities")
     gazetteer = run.load("gazetteer", Gazetteer)
     config = EntityRecipe.model_validate(plan.recipe).network
     network = EntityNetwork(config, gazetteer).eval()
@@ -110,26 +99,6 @@ def export_entities(run: Run, out: Path, name: str | None = None) -> None:
     write_over(
         base, out, name or plan.name, parser.model_copy(update={"entities": entry}), exported
     )
-
-
-def _base(out: Path, init: str | None) -> Bundle:
-    """The bundle whose parser is read."""
-    existing, origin = existing_bundle(out), open_bundle(init, None) if init else None
-    base = existing or origin
-    if not (base and base.manifest.entry(PARSER)):
-        raise InputError(
-            f"{base.path if base else out}: holds no parser to learn entities on; "
-            "train one there, or give --init en and a new --out"
-        )
-    if origin and _weights_digest(origin) != _weights_digest(base):
-        raise InputError(
-            f"{out} has another parser than --init; drop --init, or choose a new --out"
-        )
-    return base
-
-
-def _weights_digest(bundle: Bundle) -> str:
-    return bundle.manifest.files.get("parser/weights.safetensors", "")
 
 
 def _labels(sentences: Iterable[Labelled]) -> list[str]:
@@ -151,9 +120,3 @@ def _renamed(
         )
         for forms, entities in sentences
     ]
-
-
-def _state_size(parser: Parser) -> int:
-    (batch,) = parser.batches([Sentence([Word("a")])])
-    size: int = parser.network.run("encode", *batch.inputs)[2].shape[-1]
-    return size

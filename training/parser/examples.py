@@ -1,5 +1,6 @@
 """A sentence with its targets, which are a treebank's, a teacher's or none."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +57,31 @@ class ParserExample(NamedTuple):
             Choices(self.relations.ids[kept], self.relations.weights[kept]),
             None if self.arcs is None else self.arcs[kept][:, with_root],
         )
+
+
+def run_together(examples: Sequence[ParserExample], relation: int) -> ParserExample:
+    """One sentence, in which the later roots have `relation` to the first. All need trees, and all
+    or none of them a teacher's."""
+    first_root, size = int(examples[0].heads.argmin()) + 1, sum(len(e.forms) for e in examples)
+    arcs = None if examples[0].arcs is None else np.zeros((size, size + 1), np.float16)
+    heads, before = [], 0
+    for example in examples:
+        # For each of its own heads, the root included, the new place.
+        places = before + np.arange(len(example.forms) + 1)
+        places[0] = first_root if before else 0
+        heads.append(places[example.heads])
+        if arcs is not None:
+            arcs[before : before + len(example.forms), places] = example.arcs
+        before += len(example.forms)
+    analyses, relations = (
+        Choices(*map(np.concatenate, zip(*parts, strict=True)))
+        for parts in ([e.analyses for e in examples], [e.relations for e in examples])
+    )
+    later_roots = np.flatnonzero(np.concatenate([e.heads for e in examples]) == 0)[1:]
+    relations.ids[later_roots] = relation
+    forms = [form for example in examples for form in example.forms]
+    tags = np.concatenate([example.tags for example in examples])
+    return ParserExample(forms, tags, analyses, np.concatenate(heads), relations, arcs)
 
 
 def analysis_of(word: Word) -> tuple[str, str, str]:

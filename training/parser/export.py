@@ -74,11 +74,13 @@ def export_parser(run: Run, out: Path, name: str | None = None) -> None:
         else:
             console.print(f"warning: {plan.origin} is gone, so {out} gets only the parser")
     write_model(out, name or plan.name, plan.language, entry, networks, base)
-    if base and (old := base.manifest.entry(PARSER)) and old.entities:
-        console.print(
-            f"{out}: has no entities now, since they were learned on the old parser; "
-            "`syntagma-train entities` learns them on this one"
-        )
+    if base and (old := base.manifest.entry(PARSER)):
+        for part, was_there in (("entities", old.entities), ("run-ons", old.run_ons)):
+            if was_there:
+                console.print(
+                    f"{out}: has no {part} now, since they were learned on the old parser; "
+                    f"`syntagma-train {part}` learns them on this one"
+                )
 
 
 def _export_segmenter(run: Run, recipe: ParserRecipe, out: Path, name: str) -> None:

@@ -71,7 +71,8 @@ def trained_part(
     origin = Origin(repository=entry.config.encoder.source, revision=revision, files=pinned)
     files[ORIGIN] = origin.model_dump_json().encode()
     scores = {n: score for n, score in entry.dev_scores.items() if n not in segmenter_scores(entry)}
-    changes = {"entities": None, "credits": (*entry.credits, credit), "dev_scores": scores}
+    changes: dict[str, object] = {"credits": (*entry.credits, credit), "dev_scores": scores}
+    changes |= {"entities": None, "run_ons": None}
     graphs = {name: bundle.manifest.graphs[name] for name in ("parser", "encoder")}
     part = TrainedPart(Contents(parser=entry.model_copy(update=changes), graphs=graphs), files)
     if name := _first_difference(bundle, stored, part, published):

@@ -43,6 +43,8 @@ class ParserDataConfig(Config):
     lowercase: Rate = 0.0
     # Share of the lower-cased sentences that also lose their apostrophes and final mark.
     chat: Rate = 0.0
+    # Share of sentences that are typed so, and run into each other.
+    run_ons: Rate = 0.0
     uppercase: Rate = 0.0
     # Share of sentences that lose their articles and final mark, and often copulas and case.
     headlines: Rate = 0.0

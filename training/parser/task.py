@@ -156,7 +156,8 @@ class ParserTask(Task[ParserExample]):
         count = round(self.noise.unlabeled_ratio * len(self.train))
         taught = rng.sample(self.taught, min(count, len(self.taught)))
         raw = map(self.maker.unlabeled, self.draw(count, rng))
-        examples = [self.vary(e, rng) for e in (*self.train, *self._cropped(rng), *taught, *raw)]
+        sources = [*self.train, *self._cropped(rng)], taught, list(raw)
+        examples = [example for source in sources for example in self.vary.of_all(source, rng)]
         return batches_by_length(((len(e.forms), e) for e in examples), self.schedule, rng)
 
     def _cropped(self, rng: random.Random) -> list[ParserExample]:

@@ -1,16 +1,18 @@
 """Writing a training sentence as people also do: in chats, in headlines, in a hurry."""
 
 import random
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from model_core.networks.parser.vocabulary import UNKNOWN, ParserVocabulary
-from training.parser.examples import ParserExample
+from training.parser.examples import ParserExample, run_together
 from training.parser.recipe import ParserDataConfig
 
 _MINOR_IN_TITLES = ("ADP", "CCONJ", "DET", "PART")
 _SHORTEST_MISTYPED = 5
+_RUN_ON, _LONGEST_RUN_ON = "parataxis", 48
 
 
 class Variation:
@@ -21,17 +23,31 @@ class Variation:
         self._upos = np.array(vocabulary.column_values("upos"))
         self._is_article = np.array(["PronType=Art" in feats for *_, feats in vocabulary.analyses])
         self._is_copula = np.isin(vocabulary.relations, ("cop", "aux:pass"))
+        self._relations = vocabulary.relations
 
-    def __call__(self, example: ParserExample, rng: random.Random) -> ParserExample:
+    def of_all(self, examples: Sequence[ParserExample], rng: random.Random) -> list[ParserExample]:
+        """Vary each, and run some together. They must all be from one source."""
+        if not (self._rates.run_ons and _RUN_ON in self._relations):
+            return [self(example, rng) for example in examples]
+        alone, chatted = list[ParserExample](), list[ParserExample]()
+        for example in examples:
+            runs_on = example.has_tree and rng.random() < self._rates.run_ons
+            (chatted if runs_on else alone).append(self(example, rng, runs_on))
+        relation = self._relations.index(_RUN_ON)
+        return alone + [run_together(group, relation) for group in _groups(chatted)]
+
+    def __call__(
+        self, example: ParserExample, rng: random.Random, chat: bool = False
+    ) -> ParserExample:
         rates = self._rates
         headline = example.has_tree and rng.random() < rates.headlines
         if headline:
             articles = self._is_article[example.analyses.ids[:, 0]]
             copulas = self._is_copula[example.relations.ids[:, 0]] & (rng.random() < 0.5)
             example = _without_leaves(example, articles | copulas)
-        lowercase = rng.random() < rates.lowercase
+        lowercase = chat or rng.random() < rates.lowercase
         # Those who type no capitals often type no apostrophes and no final mark either.
-        chat = lowercase and rng.random() < rates.chat
+        chat = chat or (lowercase and rng.random() < rates.chat)
         if example.has_tree and (headline or chat or rng.random() < rates.drop_final_punctuation):
             last = np.arange(len(example.forms)) == len(example.forms) - 1
             example = _without_leaves(example, last & (self._tags(example) == "PUNCT"))
@@ -56,6 +72,17 @@ class Variation:
     def _tags(self, example: ParserExample) -> NDArray[np.str_]:
         tags: NDArray[np.str_] = self._upos[example.analyses.ids[:, 0]]
         return tags
+
+
+def _groups(examples: Sequence[ParserExample]) -> Iterator[list[ParserExample]]:
+    group: list[ParserExample] = []
+    for example in examples:
+        if group and sum(len(e.forms) for e in (*group, example)) > _LONGEST_RUN_ON:
+            yield group
+            group = []
+        group.append(example)
+    if group:
+        yield group
 
 
 def without_apostrophes(form: str) -> str:

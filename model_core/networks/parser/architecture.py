@@ -1,4 +1,4 @@
-"""The parser in a bundle, with its segmenter, and any pretrained encoder and entity network."""
+"""The parser in a bundle, with its segmenter, any encoder, and what reads its states."""
 
 from model_core.limits import Limits
 from model_core.networks.architecture import Architecture, Loader, Provenance
@@ -10,6 +10,8 @@ from model_core.networks.parser.entities.gazetteer import Gazetteer
 from model_core.networks.parser.entities.recognizer import Recognizer, WordVectors
 from model_core.networks.parser.lemmatizer import Lemmatizer
 from model_core.networks.parser.parser import Parser
+from model_core.networks.parser.run_ons.config import RunOnConfig
+from model_core.networks.parser.run_ons.reader import RunOnReader
 from model_core.networks.parser.segmenter.config import SegmenterConfig
 from model_core.networks.parser.segmenter.segmenter import Segmenter
 from model_core.networks.parser.segmenter.tokenizer import TokenizerRules
@@ -23,6 +25,12 @@ class EntitiesEntry(Provenance):
     config: EntityConfig
 
 
+class RunOnsEntry(Provenance):
+    """It reads the parser's states too."""
+
+    config: RunOnConfig
+
+
 class ParserEntry(Provenance):
     """`decoder` is the one used when a request names none."""
 
@@ -30,6 +38,7 @@ class ParserEntry(Provenance):
     segmenter: SegmenterConfig
     decoder: Decoder
     entities: EntitiesEntry | None = None
+    run_ons: RunOnsEntry | None = None
 
 
 class TextParser(Parser):
@@ -43,7 +52,8 @@ class TextParser(Parser):
 
         encoder = _encoder(entry.config.encoder, loader) if entry.config.encoder else None
         vocabulary = loader.files.load("parser/vocabulary.json", ParserVocabulary)
-        self.segmenter = _segmenter(entry.segmenter, vocabulary, loader)
+        run_ons = _run_ons(entry.run_ons.config, self, loader) if entry.run_ons else None
+        self.segmenter = _segmenter(entry.segmenter, vocabulary, run_ons, loader)
         lemmatizer = loader.files.load("parser/lemmatizer.json", Lemmatizer)
         network = loader.network("parser", build)
         recognizer = _recognizer(entry.entities.config, loader) if entry.entities else None
@@ -58,11 +68,16 @@ class TextParser(Parser):
         return document
 
     def warm_up(self) -> None:
-        document = self.segmenter.segment("Ready, at last.", True, Limits())
+        document = self.segmenter.segment("ready at last it is", True, Limits())
         self.parse(document.sentences, entities=bool(self._recognizer))
 
 
-def _segmenter(config: SegmenterConfig, vocabulary: ParserVocabulary, loader: Loader) -> Segmenter:
+def _segmenter(
+    config: SegmenterConfig,
+    vocabulary: ParserVocabulary,
+    run_ons: RunOnReader | None,
+    loader: Loader,
+) -> Segmenter:
     def build() -> object:
         from model_core.networks.parser.segmenter.network import SegmenterNetwork
 
@@ -70,7 +85,16 @@ def _segmenter(config: SegmenterConfig, vocabulary: ParserVocabulary, loader: Lo
 
     rules = loader.files.load("segmenter/tokenizer.json", TokenizerRules)
     known = frozenset((*vocabulary.words, *vocabulary.vector_words))
-    return Segmenter(rules, config, loader.network("segmenter", build), known)
+    return Segmenter(rules, config, loader.network("segmenter", build), known, run_ons)
+
+
+def _run_ons(config: RunOnConfig, parser: Parser, loader: Loader) -> RunOnReader:
+    def build() -> object:
+        from model_core.networks.parser.run_ons.network import RunOnNetwork
+
+        return RunOnNetwork(config)
+
+    return RunOnReader(parser, loader.network("run_ons", build))
 
 
 def _encoder(config: EncoderConfig, loader: Loader) -> Encoder:
@@ -98,6 +122,6 @@ PARSER = Architecture(
     "parser",
     ParserEntry,
     TextParser,
-    parts=("segmenter", "encoder", "entities"),
+    parts=("segmenter", "encoder", "entities", "run_ons"),
     is_from_format_1=True,
 )

@@ -1,11 +1,13 @@
 """Putting a text's pieces together as words and sentences, once their cuts are known."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import merge
 from itertools import compress, count, pairwise
 from operator import itemgetter, sub
 
 from model_core.limits import Limits
+from model_core.networks.parser.run_ons.passages import run_ons
 from model_core.networks.parser.segmenter.features import Cut, Window
 from model_core.networks.parser.segmenter.page import Page
 from model_core.text.document import Columns, Document, MultiwordToken, Notice, Sentence, Word
@@ -14,6 +16,8 @@ from model_core.text.typesetting import LIGATURE, joined, without_ligatures
 
 # Tight loops are several times slower with the enumeration's members.
 _WORD, _TOKEN, _SENTENCE = map(int, (Cut.WORD, Cut.TOKEN, Cut.SENTENCE))
+# What the segmenter's own choice counts for at a second look, in log odds.
+_TRUST = 0.5
 
 
 class Assembly:
@@ -34,6 +38,7 @@ class Assembly:
         self._ends: list[int] = []
         self._cuts: list[int] = []
         self._open_word: int | None = None  # where a word starts that the last window did not end
+        self._paragraph_stops: list[int] = []  # the words up to each one's end
 
     def add(self, window: Window) -> int:
         """Return the number of words that this adds."""
@@ -57,7 +62,25 @@ class Assembly:
                 self._add_expanded(*word)
         else:
             self._extend(forms, firsts, lasts, cuts)
+        if window.ends_paragraph:
+            self._paragraph_stops.append(len(self._forms))
         return len(self._forms) - before
+
+    def run_ons(self) -> Iterator[tuple[int, list[str]]]:
+        """Yield each stretch whose ends no marks show: its first word's place, and its forms."""
+        for start, stop in pairwise([0, *self._paragraph_stops]):
+            if marker_end := self._page.markers.get(self._starts[start]):
+                start = bisect_right(self._ends, marker_end, start, stop)
+            stops = list(compress(count(start + 1), map(_SENTENCE.__eq__, self._cuts[start:stop])))
+            for span in run_ons(self._forms, start, stops):
+                yield span.start, self._forms[span]
+
+    def recut(self, start: int, scores: Sequence[float]) -> None:
+        """Take the log odds of an end after each word from `start` on, where a space follows."""
+        for place, score in enumerate(scores, start):
+            if self._ends[place] < self._starts[place + 1]:
+                trust = _TRUST if self._cuts[place] == _SENTENCE else -_TRUST
+                self._cuts[place] = _SENTENCE if score + trust > 0 else _TOKEN
 
     def finish(self, split_sentences: bool, reads_ligatures: bool) -> None:
         """Give the document its sentences."""

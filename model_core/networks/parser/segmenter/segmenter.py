@@ -5,6 +5,8 @@ from collections.abc import Callable, Container, Sequence
 import numpy as np
 
 from model_core.limits import Limits
+from model_core.networks.parser.run_ons.passages import passages, scores_of
+from model_core.networks.parser.run_ons.reader import RunOnReader
 from model_core.networks.parser.segmenter.assembly import Assembly
 from model_core.networks.parser.segmenter.config import SegmenterConfig
 from model_core.networks.parser.segmenter.features import FEATURES, Cut, PieceReader, Pieces, Window
@@ -30,11 +32,13 @@ class Segmenter:
         config: SegmenterConfig,
         network: Network,
         known_words: Container[str] = (),
+        run_ons: RunOnReader | None = None,
     ) -> None:
         """`known_words`, in lower case, tell a word broken at a line's end from a compound."""
         self._reader, self._network = PieceReader(rules, config.buckets, config.rules), network
         self._pages = PageReader(config.rules, known_words.__contains__)
         self._expansions, self._by_rules = rules.expansions, config.rules
+        self._run_ons = run_ons
 
     def segment(self, text: str, split_sentences: bool, limits: Limits) -> Document:
         return self.segment_all([text], split_sentences, limits)[0]
@@ -74,8 +78,11 @@ class Segmenter:
                     waiting, pieces = [], 0
                 yield None
         yield from self._assembling(waiting, count_words)
-        for (_, split_sentences), assembly in zip(documents, assemblies, strict=True):
-            assembly.finish(split_sentences, reads_ligatures=self._by_rules)
+        flagged = list(zip(assemblies, (splits for _, splits in documents), strict=True))
+        if self._run_ons:
+            yield from _parting([assembly for assembly, splits in flagged if splits], self._run_ons)
+        for assembly, splits in flagged:
+            assembly.finish(splits, reads_ligatures=self._by_rules)
 
     def _assembling(
         self, waiting: list[tuple[Assembly, Window]], count_words: Callable[[int], None]
@@ -106,3 +113,16 @@ class Segmenter:
                 if window.ends_paragraph:
                     best[stop - 1] = _SENTENCE
                 window.cuts[:] = best[start:stop][window.own]
+
+
+def _parting(assemblies: Sequence[Assembly], reader: RunOnReader) -> Steps[None]:
+    """Decide again where sentences end in the run-ons."""
+    found = [
+        (assembly, start, passages(forms))
+        for assembly in assemblies
+        for start, forms in assembly.run_ons()
+    ]
+    if found:
+        yield reader.work([passage for *_, parts in found for passage in parts])
+    for assembly, start, parts in found:
+        assembly.recut(start, scores_of(parts))

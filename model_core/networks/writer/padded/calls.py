@@ -65,5 +65,5 @@ def _padded(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
     shape = map(max, zip(*(array.shape for array in arrays), strict=True))
     stacked = np.zeros((len(arrays), *shape), arrays[0].dtype)
     for row, array in enumerate(arrays):
-        stacked[row, *map(slice, array.shape)] = array
+        stacked[row][tuple(map(slice, array.shape))] = array
     return stacked

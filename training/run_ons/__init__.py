@@ -1,0 +1,1 @@
+"""Training the network that parts sentences which run into each other."""
