@@ -144,7 +144,8 @@ def test_back_ends_agree_and_a_batch_changes_no_bit(bundle):
         network.run = lambda *arguments: seen.append(run(*arguments)) or seen[-1]
         for part in texts:
             parser.parse(list(given_sentences([text.split() for text in part])), entities=True)
-        return np.concatenate([network.to_numpy(output) for (output,) in seen])
+        # Of the six words, without the root and the padding.
+        return np.concatenate([network.to_numpy(output)[:, 1:7] for (output,) in seen])
 
     together, alone = np.split(scores(OnnxBackend(), [texts, *([text] for text in texts)]), 2)
     np.testing.assert_array_equal(together, alone)
