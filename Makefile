@@ -24,8 +24,8 @@ TAUGHT := forum-startups:28800 forum-beer-gadgets:9000 wikinews:5400 wikipedia:7
 FURTHER := forum-startups:50000 forum-beer-gadgets:5000 wikinews:2700 wikipedia:14000 \
 	state-of-the-union:5000 dialogue-sgd:4000 tatoeba:14000 common-voice:3000 \
 	childrens-stories:2000 questions-banking:2000 questions-squad:2000 questions-wellformed:2000
-FURTHER_PROSE := fiction:12000 abstracts-arxiv:8000 docs-kubernetes:6300 docs-rust-rfcs:7000 \
-	legal-us-code:4000 legal-opinions:4000 legal-site-policy:1800
+FURTHER_PROSE := fiction:12000 abstracts-arxiv:14000 docs-kubernetes:6300 docs-rust-rfcs:14000 \
+	docs-rust-book:3000 legal-us-code:6300 legal-opinions:4000 legal-site-policy:1800
 FURTHER_CHAT := 16000
 RUN_ON := forum-startups:60000 tatoeba:30000 dialogue-sgd:8000 forum-beer-gadgets:14000 \
 	wikipedia:6000 questions-banking:3000 common-voice:3000

@@ -58,6 +58,7 @@ def project(request, tmp_path):
 def test_it_holds_the_models_and_recipes_and_does_not_need_torch(prefix):
     site = packages(prefix)
     assert Bundle(site / "model_core" / "models" / "en").manifest == Bundle(ENGLISH).manifest
+    assert (site / "model_core" / "models" / "en-accurate.tar.xz").exists()
     assert (site / "training" / "recipes" / "parser-default.toml").exists()
     assert (site / "training" / "writer" / "verdicts.tsv").exists()
     assert list(site.glob("training/writer/paraphrases/*.txt"))

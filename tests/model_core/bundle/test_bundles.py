@@ -131,7 +131,9 @@ def test_large_weights_are_split_over_files(backend, tmp_path, monkeypatch):
     assert not list(out.glob("*/weights.2.safetensors"))
 
 
-def test_the_english_bundle_is_small_enough_to_ship():
-    sizes = [path.stat().st_size for path in ENGLISH.rglob("*") if path.is_file()]
+def test_the_weights_are_small_enough_to_ship():
+    tables = {"manifest", "vocabulary", "gazetteer", "lemmatizer", "tokenizer"}
+    files = (path for path in ENGLISH.parent.rglob("*") if path.is_file())
+    sizes = [path.stat().st_size for path in files if path.stem not in tables]
     assert sum(sizes) < 80e6
     assert max(sizes) < 45e6
