@@ -19,7 +19,7 @@ def test_it_pins_its_encoder_and_fits_the_english_bundle():
     assert (len(part.origin.revision), set(part.origin.files)) == (40, set(FILES))
     manifest, files = part.in_place_of(english, ACCURATE_NAME, {})
     assert {file.split("/")[0] for file in files} == set(manifest.graphs)
-    assert not (manifest.parser.entities or manifest.parser.run_ons)
+    assert manifest.parser.entities is manifest.parser.run_ons is None
     # The lemma tables, the writer and the realizer are English's, and go by its tags.
     own = ParserVocabulary.model_validate_json(files["parser/vocabulary.json"])
     theirs = english.load("parser/vocabulary.json", ParserVocabulary)

@@ -1,5 +1,6 @@
 """Which words get a second look, and in what portions."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -7,7 +8,10 @@ import numpy as np
 
 from model_core.trees.scores import Floats
 
-_FINAL_MARKS, _CLOSERS = tuple(".?!…"), frozenset("\"')]”’")
+_FINAL_MARKS = ".?!…。？！।؟"
+# At the end of some words: a mark, and after it perhaps quotes, brackets and notes' numbers.
+_MARKED = re.compile(rf"((?<!\d)[{_FINAL_MARKS}](\[[^\[\]]*\]|[^\w\[]|[\d_⁰¹²³⁴⁵⁶⁷⁸⁹])*|[:;])$")
+_WORDS_AFTER_A_MARK, _LONGEST_END = 16, 80
 _FEWEST_WORDS, _FEWEST_AFTER_A_CAPITAL, _MOST_CAPITALS = 4, 12, 0.15
 _OWN_WORDS, _CONTEXT = 80, 16
 
@@ -22,19 +26,18 @@ class Passage(NamedTuple):
 
 
 def is_final_mark(form: str) -> bool:
-    return form.endswith(_FINAL_MARKS) and not form[0].isalnum()
+    return form[-1] in _FINAL_MARKS and not form[0].isalnum()
 
 
 def run_ons(forms: Sequence[str], start: int, stops: Sequence[int]) -> Iterator[slice]:
-    """Join a paragraph's sentences up to each final mark, and yield what is typed as chat is.
+    """Join a paragraph's sentences up to each mark or capital, and yield what is typed as chat is.
 
     The sentences begin at `start`, and each ends before one of `stops`.
     """
     is_joined = False
     for stop in stops:
-        last = stop - 1 - (forms[stop - 1] in _CLOSERS and stop - 1 > start)
-        is_marked = is_final_mark(forms[last])
-        if not is_marked and stop != stops[-1]:
+        is_marked = forms[stop - 1] == "." or _is_marked(forms, start, stop)
+        if not (is_marked or stop == stops[-1] or _has_capital(forms[stop])):
             is_joined = True
             continue
         if (is_joined or not is_marked) and _is_chat(forms[start:stop]):
@@ -42,9 +45,19 @@ def run_ons(forms: Sequence[str], start: int, stops: Sequence[int]) -> Iterator[
         start, is_joined = stop, False
 
 
+def _is_marked(forms: Sequence[str], start: int, stop: int) -> bool:
+    end = " ".join(forms[max(start, stop - _WORDS_AFTER_A_MARK) : stop])
+    return bool(_MARKED.search(end[-_LONGEST_END:]))
+
+
+def _has_capital(form: str) -> bool:
+    """A lone one, as English "I" is, says nothing."""
+    return form[0].isupper() and len(form) > 1
+
+
 def _is_chat(forms: Sequence[str]) -> bool:
     """Headings, addresses and signatures have more capitals, by which the segmenter knows them."""
-    capitals = sum(form[0].isupper() and len(form) > 1 for form in forms[1:])
+    capitals = sum(map(_has_capital, forms[1:]))
     fewest = _FEWEST_AFTER_A_CAPITAL if forms[0][0].isupper() else _FEWEST_WORDS
     return len(forms) >= fewest and capitals <= _MOST_CAPITALS * len(forms)
 

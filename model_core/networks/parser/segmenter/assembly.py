@@ -10,6 +10,7 @@ from model_core.limits import Limits
 from model_core.networks.parser.run_ons.passages import run_ons
 from model_core.networks.parser.segmenter.features import Cut, Window
 from model_core.networks.parser.segmenter.page import Page
+from model_core.steps import Steps
 from model_core.text.document import Columns, Document, MultiwordToken, Notice, Sentence, Word
 from model_core.text.normalize import normalize
 from model_core.text.typesetting import LIGATURE, joined, without_ligatures
@@ -18,6 +19,7 @@ from model_core.text.typesetting import LIGATURE, joined, without_ligatures
 _WORD, _TOKEN, _SENTENCE = map(int, (Cut.WORD, Cut.TOKEN, Cut.SENTENCE))
 # What the segmenter's own choice counts for at a second look, in log odds.
 _TRUST = 0.5
+_SENTENCES_BETWEEN_PAUSES = 256
 
 
 class Assembly:
@@ -82,7 +84,7 @@ class Assembly:
                 trust = _TRUST if self._cuts[place] == _SENTENCE else -_TRUST
                 self._cuts[place] = _SENTENCE if score + trust > 0 else _TOKEN
 
-    def finish(self, split_sentences: bool, reads_ligatures: bool) -> None:
+    def finish(self, split_sentences: bool, reads_ligatures: bool) -> Steps[None]:
         """Give the document its sentences."""
         if self._page.asides:
             self._put_back_asides()
@@ -98,6 +100,8 @@ class Assembly:
                     document.warnings.append(Notice("sentence_split", message))
                 columns = Columns(self._forms[part], self._starts[part], self._ends[part])
                 document.sentences.append(_sentence(document.text, columns, cuts[part]))
+                if not len(document.sentences) % _SENTENCES_BETWEEN_PAUSES:
+                    yield None
         text = document.text
         has_ligatures = reads_ligatures and not text.isascii() and bool(LIGATURE.search(text))
         if has_ligatures or self._page.words:

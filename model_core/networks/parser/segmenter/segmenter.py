@@ -14,7 +14,7 @@ from model_core.networks.parser.segmenter.page import PageReader
 from model_core.networks.parser.segmenter.tokenizer import TokenizerRules
 from model_core.networks.parser.vocabulary import real_places
 from model_core.runtime.backend import Network, padded_batches
-from model_core.steps import Steps, Work, finish
+from model_core.steps import Steps, Work, finish, one_by_one
 from model_core.text.document import Document
 
 # Enough for paragraphs of like lengths to meet, and few enough for their features to stay small.
@@ -82,7 +82,7 @@ class Segmenter:
         if self._run_ons:
             yield from _parting([assembly for assembly, splits in flagged if splits], self._run_ons)
         for assembly, splits in flagged:
-            assembly.finish(splits, reads_ligatures=self._by_rules)
+            yield from assembly.finish(splits, reads_ligatures=self._by_rules)
 
     def _assembling(
         self, waiting: list[tuple[Assembly, Window]], count_words: Callable[[int], None]
@@ -117,12 +117,13 @@ class Segmenter:
 
 def _parting(assemblies: Sequence[Assembly], reader: RunOnReader) -> Steps[None]:
     """Decide again where sentences end in the run-ons."""
-    found = [
+    found = yield from one_by_one(
         (assembly, start, passages(forms))
         for assembly in assemblies
         for start, forms in assembly.run_ons()
-    ]
+    )
     if found:
         yield reader.work([passage for *_, parts in found for passage in parts])
     for assembly, start, parts in found:
         assembly.recut(start, scores_of(parts))
+        yield None
