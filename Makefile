@@ -21,12 +21,12 @@ TAUGHT := forum-startups:28800 forum-beer-gadgets:9000 wikinews:5400 wikipedia:7
 	state-of-the-union:3600 dialogue-sgd:4500 tatoeba:12600 common-voice:2700 \
 	childrens-stories:2700 questions-banking:1800 questions-squad:900 questions-wellformed:900
 # For `make further`: the lines after those, and sentences of the paragraphs.
-FURTHER := forum-startups:50000 forum-beer-gadgets:5000 wikinews:2700 wikipedia:14000 \
-	state-of-the-union:5000 dialogue-sgd:4000 tatoeba:14000 common-voice:3000 \
-	childrens-stories:2000 questions-banking:2000 questions-squad:2000 questions-wellformed:2000
-FURTHER_PROSE := fiction:12000 abstracts-arxiv:14000 docs-kubernetes:6300 docs-rust-rfcs:14000 \
-	docs-rust-book:3000 legal-us-code:6300 legal-opinions:4000 legal-site-policy:1800
-FURTHER_CHAT := 16000
+FURTHER := forum-startups:32900 forum-beer-gadgets:3300 wikinews:1800 wikipedia:9200 \
+	state-of-the-union:3200 dialogue-sgd:2600 tatoeba:9200 common-voice:1900 \
+	childrens-stories:1300 questions-banking:1300 questions-squad:1300 questions-wellformed:1400
+FURTHER_PROSE := fiction:7800 abstracts-arxiv:10400 docs-kubernetes:4100 docs-rust-rfcs:10700 \
+	docs-rust-book:2600 legal-us-code:4600 legal-opinions:2600 legal-site-policy:1200
+FURTHER_CHAT := 10500
 RUN_ON := forum-startups:60000 tatoeba:30000 dialogue-sgd:8000 forum-beer-gadgets:14000 \
 	wikipedia:6000 questions-banking:3000 common-voice:3000
 SEGMENTED := forum-startups:150000 forum-beer-gadgets:60000 tatoeba:70000 wikipedia:60000 \
