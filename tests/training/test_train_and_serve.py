@@ -157,7 +157,7 @@ def test_malformed_vectors_and_recipes_are_named(tmp_path):
     assert f"{vectors}, line 2" in train_tiny("parser", tmp_path / "a", "--vectors", vectors)
     message = train_tiny("savae", tmp_path / "b", "--recipe", recipe)
     assert f"{recipe}: schedule.learning_rat: unknown field" in message
-    assert "distilled, paper" in train_tiny("parser", tmp_path / "c", "--recipe", "best")
+    assert "distilled, further" in train_tiny("parser", tmp_path / "c", "--recipe", "best")
 
 
 def test_training_never_overwrites_what_is_not_its_own(tiny_bundle, tmp_path):
