@@ -38,7 +38,7 @@ NO_ENTITIES = (
 )
 _SECONDS_A_SENTENCE, _SECONDS_A_WORD = 50e-6, 45e-6
 _SECONDS_A_WORD_FOR_ENTITIES = 8e-6
-# Decoding n words looks at about n³ splits; by whether it also sums over them for confidences.
+# Decoding n words looks at about n³ splits; by whether it also sums over them for marginals.
 _SECONDS_A_SPLIT = {False: 0.15e-9, True: 1.2e-9}
 _BATCHES_FOR_THE_ENCODER = 16
 _ROOT_FEATURES = unpacked([ROOT_ROW])[0]
@@ -150,7 +150,8 @@ class Parser:
     def work(self, sentences: Iterable[Sentence], options: ParseOptions = _DEFAULTS) -> Work:
         """`parse`, to be done later. Sorted by length, any slice of it makes full batches."""
         options = options._replace(decoder=options.decoder or self.decoder)
-        cubic = _SECONDS_A_SPLIT[options.confidence]
+        sums = options.confidence or (options.decoder, self.decoder) == ("mst", "eisner")
+        cubic = _SECONDS_A_SPLIT[sums]
         linear = _SECONDS_A_WORD + options.entities * _SECONDS_A_WORD_FOR_ENTITIES
         ordered = sorted(sentences, key=attrgetter("length"))
         lengths = (sentence.length for sentence in ordered)
@@ -203,7 +204,12 @@ class Parser:
         if decoder == "eisner":
             heads = network.projective_trees(arcs, words)
         else:
-            heads = best_spanning_trees(network.to_numpy(arcs), words)
+            scores = network.to_numpy(arcs)
+            if self.decoder == "eisner":
+                # Training never had to lower the score of an arc that would cross, so raw scores
+                # mislead. The tree with the most marginal probability may still have crossings.
+                scores = MARGINALS["eisner"](scores, inputs.lengths - 1)[1].astype(np.float32)
+            heads = best_spanning_trees(scores, words)
         return Scores(analyses, arcs, latent, heads, *network.run("label", latent, heads))
 
     def _choose(self, options: ParseOptions, batch: Batch) -> _Choices:
@@ -242,7 +248,8 @@ class Parser:
             for sentence, own_entities in zip(sentences, found, strict=True):
                 sentence.entities = own_entities
         if options.confidence:
-            _, marginals = MARGINALS[options.decoder or self.decoder](arcs, inputs.lengths - 1)
+            trees: Decoder = "eisner" if "eisner" in (options.decoder, self.decoder) else "mst"
+            _, marginals = MARGINALS[trees](arcs, inputs.lengths - 1)
             for row, sentence in enumerate(sentences):
                 for position, word in enumerate(sentence.words, 1):
                     word.confidence = float(marginals[row, position, word.head])
