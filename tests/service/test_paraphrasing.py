@@ -87,7 +87,7 @@ def test_accept_filters_and_good_candidates_come_first(client):
     [
         ("Nadia/_ sold/_ bicycles/_ ./_", "leaves out '14'"),
         ("Nadia/_ sold/_ 14/_ bicycles/_ to/_ Omar/_ ./_", "brings in 'Omar'"),
-        ("Bicycles/_ the/_ 14/_ sold/_ of/_ Nadia/_ a/_", "mistake of verb form"),
+        ("Nadia/_ has/_ sell/_ 14/_ bicycles/_ ./_", "mistake of verb form"),
         ("Nadia/_ sold/_ with/_ of/_ 14/_ bicycles/_ ./_", "good English"),
     ],
 )

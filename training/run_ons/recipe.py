@@ -11,7 +11,7 @@ class RunOnDataConfig(Config):
     """The parser's states are held in memory, at two bytes a dimension: 500 MB a million words."""
 
     # For each file.
-    max_unlabeled: NonNegativeInt = 30_000
+    max_unlabeled: NonNegativeInt = 60_000
     # How often the treebank is typed without marks, besides once as it is.
     copies: PositiveInt = 3
 
