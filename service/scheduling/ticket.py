@@ -40,6 +40,10 @@ class Ticket:
             return self.paused_after
         return sum(self.work.costs[self.position :]) * paces.of(self.work.run)
 
+    def next_item(self, paces: Paces) -> float:
+        """Seconds for the least of the waiting work that can be run."""
+        return self.work.costs[self.position] * paces.of(self.work.run) if self.work else 0.0
+
     def advance(self, until: float) -> None:
         """Go on until there is work or a result, or to the first pause after that time."""
         started = perf_counter()

@@ -10,6 +10,8 @@ from model_core.steps import failures
 from service.scheduling.pace import Paces
 from service.scheduling.ticket import Ticket
 
+_LONGEST_OVERRUN = 0.01
+
 
 @dataclass
 class Turn:
@@ -28,6 +30,7 @@ class Turn:
     def run(self) -> None:
         """In each round every ticket goes on to its next work, and equal work is run together."""
         end, active = perf_counter() + self.seconds, self.tickets
+        has_worked = False
         while active:
             waiting: dict[Callable[[Sequence[Any]], None], list[Ticket]] = {}
             for ticket in active:
@@ -39,8 +42,13 @@ class Turn:
                 if ticket.work and not ticket.is_dropped and self._fits(ticket):
                     waiting.setdefault(ticket.work.run, []).append(ticket)
             for run, tickets in waiting.items():
-                if (left := end - perf_counter()) > 0:
+                left = end - perf_counter()
+                # An item cannot be interrupted, so a long one waits for the start of a turn.
+                if has_worked and tickets[0].next_item(self.paces) > left + _LONGEST_OVERRUN:
+                    return
+                if left > 0:
                     self._run_batch(run, tickets, left)
+                    has_worked = True
             if perf_counter() >= end:
                 return
             active = [

@@ -203,3 +203,14 @@ async def test_a_kind_that_proves_slower_than_its_guess_moves_to_the_long_lane(w
     worker.decoding("quick", steps=1, cost=STEP)
     worker.decoding("slow", steps=1, cost=0.045)
     assert sorted(await worker.served(2), key=min) == [{"quick"}, {"slow"}]
+
+
+async def test_a_long_item_does_not_begin_at_the_end_of_a_turn(monkeypatch):
+    worker = Worker(monkeypatch, 1)
+
+    def slowly(names):
+        worker.now += 0.04 * len(names)
+        worker.batches.append(list(names))
+
+    worker.scheduler.submit(iter([Work(slowly, ["a"] * 9, [0.04] * 9)]), "a", 1)
+    assert [await worker.turn() for _ in range(3)] == [[["a"]]] * 3
