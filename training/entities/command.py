@@ -20,10 +20,10 @@ from training.entities.lessons import dev_lessons, training_lessons
 from training.entities.names import capital_classes, gazetteer_of, votes_of
 from training.entities.recipe import EntityRecipe
 from training.entities.task import EntityTask
-from training.export import ExportedNetwork, existing_bundle, write_over
+from training.export import ExportedNetwork, write_over
 from training.loop import Trainer
-from training.parser.frozen import ground, ground_of_run, state_size, weights_digest
-from training.run import Options, Plan, Run, bundle_name, digest_of, provenance, read_recipe
+from training.parser.frozen import ground, ground_of_run, plan_on, state_size
+from training.run import Options, Run, digest_of, read_recipe
 
 
 def check_files(paths: Sequence[Path]) -> None:
@@ -59,17 +59,7 @@ def train_entities(options: Options, init: str | None, weak: Sequence[Path] = ()
     sizes = {"state_size": state_size(parser), "vector_size": vectors.size}
     recipe = recipe.model_copy(update={"network": recipe.network.model_copy(update=sizes)})
     data = digest_of([*options.train, options.dev, *weak, None, *options.unlabeled])
-    plan = Plan(
-        recipe=recipe.model_dump(mode="json"),
-        recipe_name=options.recipe,
-        data_digest=data + weights_digest(base),
-        name=bundle_name(options, existing_bundle(options.out)),
-        language=base.manifest.language,
-        provenance=provenance(options, counts),
-        max_minutes=options.max_minutes,
-        origin=base.path,
-    )
-    run.begin(plan, options.restart)
+    run.begin(plan_on(base, options, recipe, data, counts), options.restart)
 
     def learn() -> Gazetteer:
         votes = votes_of(sentence for source in sources for sentence in source)

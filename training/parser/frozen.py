@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from model_core.bundle.reader import Bundle, open_bundle
+from model_core.config import Config
 from model_core.errors import InputError
 from model_core.networks.parser.architecture import PARSER, ParserEntry
 from model_core.networks.parser.parser import Parser
 from model_core.text.document import Sentence, Word
 from training import cluster
 from training.export import existing_bundle
-from training.run import Run
+from training.run import Options, Plan, Run, bundle_name, provenance
 
 
 def ground(out: Path, init: str | None, learned: str) -> Bundle:
@@ -17,12 +18,28 @@ def ground(out: Path, init: str | None, learned: str) -> Bundle:
     return Bundle(cluster.from_leader(lambda: _chosen(out, init, learned).path.resolve()))
 
 
+def plan_on(
+    base: Bundle, options: Options, recipe: Config, data_digest: str, counts: dict[Path, int]
+) -> Plan:
+    """A run's plan, which ties it to that bundle's parser."""
+    return Plan(
+        recipe=recipe.model_dump(mode="json"),
+        recipe_name=options.recipe,
+        data_digest=data_digest + _weights_digest(base),
+        name=bundle_name(options, existing_bundle(options.out)),
+        language=base.manifest.language,
+        provenance=provenance(options, counts),
+        max_minutes=options.max_minutes,
+        origin=base.path,
+    )
+
+
 def ground_of_run(run: Run, out: Path, learned: str) -> tuple[Bundle, ParserEntry]:
     """`out`, or else the bundle that the run began from, if its parser is still the same."""
     assert run.plan.origin
     base = existing_bundle(out) or Bundle(run.plan.origin)
     parser = base.manifest.entry(PARSER)
-    if not (parser and run.plan.data_digest.endswith(weights_digest(base))):
+    if not (parser and run.plan.data_digest.endswith(_weights_digest(base))):
         raise InputError(
             f"{run.folder} was trained on another parser than that of {base.path}; "
             f"train the {learned} again with --restart"
@@ -30,7 +47,7 @@ def ground_of_run(run: Run, out: Path, learned: str) -> tuple[Bundle, ParserEntr
     return base, parser
 
 
-def weights_digest(bundle: Bundle) -> str:
+def _weights_digest(bundle: Bundle) -> str:
     return bundle.manifest.files.get("parser/weights.safetensors", "")
 
 
@@ -48,7 +65,7 @@ def _chosen(out: Path, init: str | None, learned: str) -> Bundle:
             f"{base.path if base else out}: holds no parser to learn {learned} on; "
             "train one there, or give --init en and a new --out"
         )
-    if origin and weights_digest(origin) != weights_digest(base):
+    if origin and _weights_digest(origin) != _weights_digest(base):
         raise InputError(
             f"{out} has another parser than --init; drop --init, or choose a new --out"
         )

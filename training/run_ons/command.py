@@ -13,12 +13,12 @@ from model_core.networks.parser.run_ons.network import RunOnNetwork
 from model_core.runtime.devices import choose_backend
 from training import cluster
 from training.corpora import read_treebank, split_off_dev
-from training.export import ExportedNetwork, existing_bundle, write_over
+from training.export import ExportedNetwork, write_over
 from training.loop import Trainer
-from training.parser.frozen import ground, ground_of_run, state_size, weights_digest
+from training.parser.frozen import ground, ground_of_run, plan_on, state_size
 from training.parser.raw_text import RawText
 from training.parser.typing_styles import unpunctuated_style
-from training.run import Options, Plan, Run, bundle_name, digest_of, provenance, read_recipe
+from training.run import Options, Run, digest_of, read_recipe
 from training.run_ons.lessons import (
     Lesson,
     Paragraph,
@@ -47,17 +47,7 @@ def train_run_ons(options: Options, init: str | None) -> None:
     recipe = recipe.model_copy(update={"network": config})
     counts = {path: len(treebank) for path, treebank in treebanks.items()} | raw.counts
     data = digest_of([*options.train, options.dev, *options.unlabeled])
-    plan = Plan(
-        recipe=recipe.model_dump(mode="json"),
-        recipe_name=options.recipe,
-        data_digest=data + weights_digest(base),
-        name=bundle_name(options, existing_bundle(options.out)),
-        language=base.manifest.language,
-        provenance=provenance(options, counts),
-        max_minutes=options.max_minutes,
-        origin=base.path,
-    )
-    run.begin(plan, options.restart)
+    run.begin(plan_on(base, options, recipe, data, counts), options.restart)
     rng = random.Random(recipe.seed)
 
     def unmarked(paragraphs: Iterable[Paragraph]) -> list[Lesson]:
