@@ -22,7 +22,7 @@ SECONDS = {
     "encode_tags": (300e-6, 20e-6),
     "decode_tags": (50e-6, 1e-6),
     "resemblances": (1e-3, 120e-6),
-    "remember": (500e-6, 90e-6),
+    "remember": (500e-6, 200e-6),
     "decode": (4e-3, 500e-6),
 }
 
