@@ -69,6 +69,9 @@ class Turn:
     def _run_batch(
         self, run: Callable[[Sequence[Any]], None], tickets: list[Ticket], seconds: float
     ) -> None:
+        if tickets[0].writes:
+            # A search's first step can take twice its estimate, while it fills new memory.
+            seconds = min(seconds, self.seconds / 2)
         room, cost = seconds / self.paces.of(run), 0.0
         items: list[Any] = []
         owners: list[Ticket] = []

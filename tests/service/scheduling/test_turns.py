@@ -214,3 +214,10 @@ async def test_a_long_item_does_not_begin_at_the_end_of_a_turn(monkeypatch):
 
     worker.scheduler.submit(iter([Work(slowly, ["a"] * 9, [0.04] * 9)]), "a", 1)
     assert [await worker.turn() for _ in range(3)] == [[["a"]]] * 3
+
+
+async def test_writing_that_takes_twice_its_estimate_still_fits_its_turn(monkeypatch):
+    worker = Worker(monkeypatch, 1)
+    worker.scheduler.submit(iter([Work(worker.parse, ["a"] * 99, [0.005] * 99)]), "a", 1, True)
+    await worker.turn()
+    assert worker.now <= 0.061
